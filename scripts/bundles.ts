@@ -1,0 +1,65 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename } from 'node:path';
+import { type BuildOptions, build as esbuild } from 'esbuild';
+
+const common = {
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  target: 'es2023',
+  logLevel: 'warning',
+} satisfies BuildOptions;
+
+const forNode = {
+  ...common,
+  platform: 'node',
+  outdir: 'dist',
+  // ES builds can be tree-shaken; rxjs offers its own only under this condition.
+  conditions: ['module', 'es2015'],
+  mainFields: ['module', 'main'],
+  // Bundled CommonJS packages, such as ws, require Node's own modules.
+  banner: {
+    js: "import { createRequire as __requireFrom } from 'node:module'; const require = __requireFrom(import.meta.url);",
+  },
+} satisfies BuildOptions;
+
+const UNBUNDLED = ['better-sqlite3', 'bufferutil', 'utf-8-validate', '@nats-io/*'];
+
+const present = (entries: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
+
+/** Each file in src/programs is started as a process or a worker thread. */
+const programs = Object.fromEntries(
+  readdirSync('src/programs').map((file) => [basename(file, '.ts'), `src/programs/${file}`]),
+);
+
+/** Bundles everything, because unbundled imports would cost a command more than its work does. */
+export async function build(): Promise<void> {
+  await Promise.all([
+    esbuild({
+      ...forNode,
+      entryPoints: present({ cli: 'src/cli/main.ts', ...programs }),
+      chunkNames: 'cli/[name]-[hash]',
+      external: UNBUNDLED,
+    }),
+    // The library leaves xstate out, so that an embedder's own copy can drive its actors.
+    esbuild({
+      ...forNode,
+      entryPoints: present({
+        index: 'src/index.ts',
+        'client-node': 'src/client-node.ts',
+        testing: 'src/testing/index.ts',
+      }),
+      chunkNames: 'lib/[name]-[hash]',
+      external: [...UNBUNDLED, 'xstate', '@xstate/test', 'fast-check'],
+    }),
+    // Fails if client-side code imports anything from Node.
+    esbuild({
+      ...common,
+      platform: 'browser',
+      outdir: 'dist/browser',
+      entryPoints: present({ client: 'src/client.ts', machines: 'src/machines/index.ts' }),
+      packages: 'external',
+    }),
+  ]);
+}

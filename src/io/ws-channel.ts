@@ -1,0 +1,45 @@
+import type { WebSocket } from 'ws';
+import { MAX_MESSAGE_BYTES } from '../model/limits.js';
+import { Backlog, type Channel } from './channel.js';
+
+export const WS_OPTIONS = {
+  // ws closes a link over this bound. Up to it, an oversized frame costs only that frame.
+  maxPayload: 2 * MAX_MESSAGE_BYTES,
+  perMessageDeflate: false,
+};
+
+/** One frame per message, over an open socket of the `ws` package. */
+export function wsChannel(socket: WebSocket): Channel {
+  const backlog = new Backlog();
+  let cause: Error | undefined;
+  socket.pause();
+  socket.on('error', (error) => {
+    cause = error;
+  });
+  const closed = new Promise((resolve) => socket.once('close', resolve));
+  void closed.then(() => backlog.take(backlog.size));
+
+  return {
+    backlog,
+    listen(listener) {
+      socket.on('message', (data: Buffer) => {
+        if (data.length > MAX_MESSAGE_BYTES) listener.oversized(data.length);
+        else listener.frame(data.toString());
+      });
+      void closed.then(() => listener.closed(cause));
+      socket.resume();
+    },
+    send(frame) {
+      if (socket.readyState !== socket.OPEN) return;
+      backlog.add(frame.length);
+      socket.send(frame, () => backlog.take(frame.length));
+    },
+    pause: () => socket.pause(),
+    resume: () => socket.resume(),
+    close() {
+      socket.close(1001);
+      // The close frame is written by now, and a dead link would never answer it.
+      socket.terminate();
+    },
+  };
+}
