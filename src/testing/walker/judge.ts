@@ -1,0 +1,28 @@
+import { messageOf } from '../../model/errors.js';
+import type { Step } from './step.js';
+import type { Invariants, Walk } from './walk.js';
+
+/** The first rule that a step breaks, if any: those of every machine, then the walk's own. */
+export function brokenRule(walk: Walk, step: Step): string | undefined {
+  if (step.after.status === 'error') return `the machine failed: ${messageOf(step.after.error)}`;
+  for (const { kind, name, detail } of step.effects) {
+    if (kind !== 'wait') continue;
+    const promised = walk.waits?.[name];
+    if (promised === undefined) return `the walk's waits do not say how long ${name} is`;
+    const [least, most] = typeof promised === 'number' ? [promised, promised] : promised;
+    const ms = detail as number;
+    if (ms < least || ms > most) return `${name} lasts ${promised} ms (it was set to ${ms})`;
+  }
+  return brokenInvariant(walk.invariants, step);
+}
+
+export function brokenInvariant(invariants: Invariants, step: Step): string | undefined {
+  for (const [rule, holds] of Object.entries(invariants)) {
+    try {
+      if (holds(step) === false) return rule;
+    } catch (error) {
+      return `${rule} (${messageOf(error)})`;
+    }
+  }
+  return undefined;
+}

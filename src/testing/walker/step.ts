@@ -1,0 +1,159 @@
+import {
+  type AnyActorScope,
+  type AnyEventObject,
+  type AnyMachineSnapshot,
+  type AnyStateMachine,
+  type AnyTransitionDefinition,
+  createActor,
+  type EventFromLogic,
+  fromTransition,
+  type InspectionEvent,
+  type SnapshotFrom,
+  type StateValue,
+} from 'xstate';
+
+/** Something that a step asks of the world. Stepping performs none of them. */
+export interface Effect {
+  /** `action`: a named action. `start`, `stop`: invoked work. `wait`: a timer is armed. */
+  kind: 'action' | 'emit' | 'send' | 'start' | 'stop' | 'wait';
+  /** The action's, work's or delay's name, or the event's type. */
+  name: string;
+  /** The action's params, the event, the work's input, or the wait in milliseconds. */
+  detail: unknown;
+}
+
+/** What XState itself sends: the start, a timer, or the end of invoked work. */
+export interface SystemEvent extends AnyEventObject {
+  type: `xstate.${string}`;
+}
+
+/** One event, run to completion. Invariants judge these. */
+export interface Step<M extends AnyStateMachine = AnyStateMachine> {
+  /** In the step that starts the machine, this is the same as `after`. */
+  before: SnapshotFrom<M>;
+  event: EventFromLogic<M> | SystemEvent;
+  after: SnapshotFrom<M>;
+  /** In the order in which they would run. */
+  effects: Effect[];
+  /** Every transition taken, eventless ones included. None means that the event was dropped. */
+  transitions: AnyTransitionDefinition[];
+  /** Whether the step runs the action, emits or sends the event, or starts the work so named. */
+  did(name: string): boolean;
+  /** Whether the step ends in the state, given as `a.b`, and did not begin in it. */
+  entered(state: string): boolean;
+  left(state: string): boolean;
+}
+
+const IDLE_WORK = fromTransition((state) => state, undefined);
+
+/** Steps a machine with its own guards and assignments, while its effects are only noted. */
+export class Stepper {
+  readonly machine: AnyStateMachine;
+  readonly #scope: AnyActorScope;
+  #effects: Effect[] = [];
+  #transitions: AnyTransitionDefinition[] = [];
+
+  constructor(machine: AnyStateMachine) {
+    const work = Object.keys(machine.implementations.actors).map((name) => [name, IDLE_WORK]);
+    this.machine = machine.provide({ actors: Object.fromEntries(work) });
+    // Only inspection tells of eventless transitions.
+    const inspect = (event: InspectionEvent): void => {
+      if (event.type === '@xstate.microstep') this.#transitions.push(...event._transitions);
+    };
+    const self = createActor(IDLE_WORK, { inspect });
+    const ignore = (): void => {};
+    this.#scope = {
+      self,
+      id: self.id,
+      sessionId: self.sessionId,
+      system: self.system,
+      logger: ignore,
+      defer: ignore,
+      emit: ignore,
+      stopChild: ignore,
+      actionExecutor: ({ type, params }) => {
+        const effect = effectOf(type, params);
+        if (effect) this.#effects.push(effect);
+      },
+    };
+  }
+
+  start(input: unknown): Step {
+    const after = this.machine.getInitialSnapshot(this.#scope, input);
+    return this.#finish(undefined, { type: 'xstate.init', input }, after);
+  }
+
+  /** A snapshot in mid-life, in which the work of the active states counts as running. */
+  resume(value: StateValue, context: unknown): AnyMachineSnapshot {
+    const resolved: AnyMachineSnapshot = this.machine.resolveState({ value, context } as never);
+    const children = resolved._nodes
+      .flatMap((node) => node.invoke)
+      .map(({ id, src }) => [id, { src }]);
+    const { status } = resolved;
+    const persisted = { status, value, context, children: Object.fromEntries(children) };
+    return this.machine.restoreSnapshot(persisted as never, this.#scope);
+  }
+
+  /** As in a running actor, a guard or an assignment that throws leaves the machine in error. */
+  step(before: AnyMachineSnapshot, event: AnyEventObject): Step {
+    try {
+      return this.#finish(before, event, this.machine.transition(before, event, this.#scope));
+    } catch (error) {
+      return this.#finish(before, event, { ...before, status: 'error', error, output: undefined });
+    }
+  }
+
+  #finish(
+    before: AnyMachineSnapshot | undefined,
+    event: AnyEventObject,
+    after: AnyMachineSnapshot,
+  ): Step {
+    const effects = this.#effects.splice(0);
+    return {
+      before: before ?? after,
+      event,
+      after,
+      effects,
+      transitions: this.#transitions.splice(0),
+      did: (name) =>
+        effects.some((one) => one.name === name && one.kind !== 'stop' && one.kind !== 'wait'),
+      entered: (state) => after.matches(state) && !before?.matches(state),
+      left: (state) => !after.matches(state) && !!before?.matches(state),
+    };
+  }
+}
+
+/** The params of XState's own actions, once resolved. */
+interface BuiltIn {
+  event: AnyEventObject;
+  src: string;
+  input: unknown;
+  delay?: number;
+}
+
+function effectOf(type: string, params: unknown): Effect | undefined {
+  if (!type.startsWith('xstate.')) return { kind: 'action', name: type, detail: params };
+  if (params === undefined) return undefined;
+  const { event, src, input, delay } = params as BuiltIn;
+  switch (type) {
+    case 'xstate.emit':
+      return { kind: 'emit', name: event.type, detail: event };
+    case 'xstate.sendTo':
+      return { kind: 'send', name: event.type, detail: event };
+    case 'xstate.spawnChild':
+      return { kind: 'start', name: src, detail: input };
+    case 'xstate.stopChild':
+      return { kind: 'stop', name: src, detail: undefined };
+    case 'xstate.raise':
+      // A timer's event is `xstate.after.<delay>.<state>`.
+      return delay === undefined
+        ? undefined
+        : {
+            kind: 'wait',
+            name: event.type.replace(/^xstate\.after\.([^.]+).*/, '$1'),
+            detail: delay,
+          };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,149 @@
+import type {
+  AnyActorLogic,
+  AnyMachineSnapshot,
+  AnyStateNode,
+  AnyTransitionDefinition,
+} from 'xstate';
+import { getAdjacencyMap } from 'xstate/graph';
+import { leavesOf, nodesOf, pathOf, transitionId, transitionsOf } from '../../model/trace/chart.js';
+import { brokenRule } from './judge.js';
+import { type Offer, offersTo } from './offers.js';
+import { type Step, Stepper } from './step.js';
+import type { Walk } from './walk.js';
+
+const MAX_SITUATIONS = 20_000;
+
+export interface WalkReport {
+  machine: string;
+  states: { reached: number; all: number };
+  transitions: { taken: number; all: number };
+  /** Distinct pairs of state and context. */
+  situations: number;
+  /** One for each event in each situation, less those that begin a longer path. */
+  paths: number;
+  /** Empty if all is well. A broken rule comes with the shortest path that breaks it. */
+  problems: string[];
+}
+
+/** A state with its context, and the shortest way to it. */
+interface Situation {
+  key: string;
+  step?: Step;
+  previous?: Situation;
+  sources: Set<Situation>;
+}
+
+class Halt extends Error {}
+
+/** Takes a machine through all that its walk allows, and judges every step. */
+export function walkMachine(walk: Walk): WalkReport {
+  const stepper = new Stepper(walk.machine);
+  const situations = new Map<string, Situation>();
+  const taken = new Set<AnyTransitionDefinition>();
+  const open = new Set<Situation>();
+  let steps = 0;
+
+  const keyOf = ({ value, context }: AnyMachineSnapshot): string =>
+    JSON.stringify([value, walk.identity?.(context) ?? { ...context, view: undefined }]);
+
+  function transition(previous: Situation, { event, stale }: Offer): Situation {
+    const before = previous.step?.after;
+    const step = before ? stepper.step(before, event) : stepper.start(event.input);
+    const key = step.after === before ? previous.key : keyOf(step.after);
+    const arrival: Situation = { key, step, previous, sources: new Set() };
+    const broken = brokenRule(walk, step) ?? (stale && staleRule(step));
+    if (broken) throw new Halt(`Broken: ${broken}\n${describePath(arrival)}`);
+    if (situations.size > MAX_SITUATIONS) {
+      throw new Halt(`The walk has no end. Give it "within" or "identity". It came to ${key}`);
+    }
+    steps++;
+    for (const one of step.transitions) taken.add(one);
+    const situation = situations.get(key) ?? arrival;
+    situations.set(key, situation);
+    situation.sources.add(previous);
+    return situation;
+  }
+
+  function offers(situation: Situation): Offer[] {
+    const snapshot = situation.step?.after;
+    const type = 'xstate.init';
+    if (!snapshot) return walk.inputs.map((input) => ({ type, event: { type, input } }));
+    if (snapshot.status !== 'active' || walk.within?.(snapshot.context) === false) return [];
+    open.add(situation);
+    return offersTo(walk, snapshot);
+  }
+
+  let halt: string | undefined;
+  try {
+    getAdjacencyMap({ transition } as unknown as AnyActorLogic, {
+      fromState: { key: '', sources: new Set() },
+      events: offers,
+      serializeState: ({ key }: Situation) => key,
+      serializeEvent: ({ type }: Offer) => type,
+    });
+  } catch (error) {
+    if (!(error instanceof Halt)) throw error;
+    halt = error.message;
+  }
+
+  const nodes = nodesOf(stepper.machine.root);
+  const states = nodes.filter((node) => node.parent && node.type !== 'history');
+  const transitions = nodes.flatMap(transitionsOf);
+  const reached = reachedStates([...situations.values()], taken);
+  const unreached = states.filter((node) => !reached.has(node));
+  const untaken = transitions.filter((one) => !taken.has(one));
+  return {
+    machine: walk.machine.id,
+    states: { reached: states.length - unreached.length, all: states.length },
+    transitions: { taken: taken.size, all: transitions.length },
+    situations: situations.size,
+    paths: steps - open.size,
+    problems: halt
+      ? [halt]
+      : [
+          ...unreached.map((node) => `Never reached: ${pathOf(node)}`),
+          ...untaken.map((one) => `Never taken: ${transitionId(one)}`),
+          ...trapped(walk, [...situations.values()], open),
+        ],
+  };
+}
+
+function staleRule({ before, after, effects }: Step): string | undefined {
+  const text = ({ value, context }: AnyMachineSnapshot): string => JSON.stringify([value, context]);
+  const unchanged = effects.length === 0 && (before === after || text(before) === text(after));
+  return unchanged ? undefined : 'a stale event changes nothing and does nothing';
+}
+
+/** A state that an eventless transition leaves at once is in no snapshot, but was reached. */
+function reachedStates(
+  situations: Situation[],
+  taken: Set<AnyTransitionDefinition>,
+): Set<AnyStateNode> {
+  const reached = new Set<AnyStateNode>([
+    ...situations.flatMap(({ step }) => step?.after._nodes ?? []),
+    ...[...taken].flatMap(({ source, target = [] }) => [source, ...target]),
+  ]);
+  for (const { parent } of reached) if (parent) reached.add(parent);
+  return reached;
+}
+
+function trapped(walk: Walk, situations: Situation[], open: Set<Situation>): string[] {
+  const rests = (snapshot: AnyMachineSnapshot): boolean =>
+    snapshot.status === 'done' ||
+    walk.resting.some((rest) =>
+      typeof rest === 'string' ? snapshot.matches(rest) : rest(snapshot),
+    );
+  const free = new Set(situations.filter(({ step }) => step && rests(step.after)));
+  for (const { sources } of free) for (const source of sources) free.add(source);
+  const trap = [...open].find((situation) => !free.has(situation));
+  return trap ? [`No resting or final state can be reached after:\n${describePath(trap)}`] : [];
+}
+
+function describePath({ step, previous }: Situation): string {
+  if (!step || !previous) return '';
+  const { type, ...payload } = step.event;
+  const effects = step.effects.map(({ kind, name }) => `${kind} ${name}`).join(', ');
+  const state = leavesOf(step.after.value).join(' + ');
+  const line = `  ${type} ${JSON.stringify(payload).slice(0, 200)} -> ${state}${effects && ` / ${effects}`}\n`;
+  return describePath(previous) + line;
+}

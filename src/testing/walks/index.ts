@@ -1,0 +1,4 @@
+import type { Walk } from '../walker/walk.js';
+
+/** The walk of every production machine. A test fails if one is missing. */
+export const walks: readonly Walk[] = [];
