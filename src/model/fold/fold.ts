@@ -1,0 +1,117 @@
+import { dequal } from 'dequal';
+import { type ChatRecord, firstSeqOf } from '../record.js';
+import type { Row } from '../row.js';
+import { RowBuilder } from './row-builder.js';
+import { type Step, stepOf } from './step.js';
+
+export { toolOutputOf } from './tool-change.js';
+
+/** What one batch of records did to the rows. */
+export interface RowChanges {
+  /** The rows that came or changed, in the chat's order. */
+  changed: Row[];
+  /** The ids of rows that are no longer shown. */
+  withdrawn: string[];
+}
+
+/**
+ * Turns a chat's records into the rows that a person sees. The rows are always the fold of the
+ * whole loaded range, however it arrived, and no record makes it throw.
+ */
+export class Fold {
+  /** Kept because an older page can change what any later record means. */
+  #steps: Step[] = [];
+  #builder = new RowBuilder();
+  readonly #lines = new Map<number, number>();
+  #firstSeq = Number.POSITIVE_INFINITY;
+  #lastSeq = Number.NEGATIVE_INFINITY;
+
+  /** Never mutated. A row that has not changed is the same object as before. */
+  get rows(): readonly Row[] {
+    return this.#builder.thread.rows;
+  }
+
+  /** Appends records, oldest first. Those that are not past the last one are dropped. */
+  add(records: Iterable<ChatRecord>): RowChanges {
+    const { thread } = this.#builder;
+    thread.touched.clear();
+    for (const record of records) {
+      if (record.seq <= this.#lastSeq) continue;
+      this.#lastSeq = record.seq;
+      this.#firstSeq = Math.min(this.#firstSeq, firstSeqOf(record));
+      const step = stepOf(record);
+      if (!step) continue;
+      this.#builder.apply(step);
+      keep(this.#steps, step);
+    }
+    const changes: RowChanges = { changed: [], withdrawn: [] };
+    for (const slot of thread.touched) {
+      if (thread.shows(slot)) changes.changed.push(slot.row);
+      else changes.withdrawn.push(slot.row.id);
+    }
+    changes.changed.sort((a, b) => a.position - b.position);
+    return changes;
+  }
+
+  /** Adds the page before the first record, oldest first. It may merge or withdraw later rows. */
+  prepend(records: readonly ChatRecord[]): void {
+    const older = records.filter(({ seq }) => seq < this.#firstSeq);
+    const steps: Step[] = [];
+    for (const record of older) {
+      this.#firstSeq = Math.min(this.#firstSeq, firstSeqOf(record));
+      this.#lastSeq = Math.max(this.#lastSeq, record.seq);
+      const step = stepOf(record);
+      if (step) keep(steps, step);
+    }
+    if (steps.length === 0) return;
+    this.#steps = steps.concat(this.#steps);
+    this.#refold();
+  }
+
+  /** The wire seqs whose lines the rows wait for. */
+  unnumbered(): number[] {
+    return [...this.#builder.unnumbered.keys()];
+  }
+
+  /** Numbers rows in place, from the line of each wire seq. */
+  number(lines: ReadonlyMap<number, number | null>): void {
+    const { thread, unnumbered } = this.#builder;
+    for (const [position, seq] of lines) {
+      const slot = unnumbered.get(position);
+      if (!slot || seq === null) continue;
+      unnumbered.delete(position);
+      this.#lines.set(position, seq);
+      thread.replace(slot, { ...slot.row, seq });
+    }
+  }
+
+  #refold(): void {
+    const before = new Map(this.rows.map((row) => [row.position, row]));
+    this.#builder = new RowBuilder();
+    for (const step of this.#steps) {
+      step.seq ??= this.#lines.get(step.position) ?? null;
+      this.#builder.apply(step);
+    }
+    const { thread } = this.#builder;
+    for (const slot of thread.touched) {
+      const old = before.get(slot.row.position);
+      if (old && dequal(old, slot.row)) thread.replace(slot, old);
+    }
+  }
+}
+
+/** Keeps a step, as part of the one before if both are text of one message. */
+function keep(steps: Step[], step: Step): void {
+  const last = steps.at(-1)?.effect;
+  const next = step.effect;
+  const continues =
+    last?.type === 'chunk' &&
+    next.type === 'chunk' &&
+    !step.hints &&
+    !next.speech.attachments &&
+    last.messageId === next.messageId &&
+    last.speech.kind === next.speech.kind &&
+    last.speech.role === next.speech.role;
+  if (continues) last.speech.text += next.speech.text;
+  else steps.push(step);
+}

@@ -1,0 +1,32 @@
+import type { ChatRecord } from '../record.js';
+
+/**
+ * What a transcript's line says of its place in the chat. A line is decoded without its
+ * neighbours, so that any page can be read alone; the fold settles these against the rest.
+ */
+export interface FoldHints {
+  /** A second record with the same id is a copy, and is dropped. */
+  id?: string;
+  /** The id that this record follows. A prompt that follows an earlier turn is a rewind. */
+  parent?: string;
+  /** Which of the forms that a prompt is written in this is. Different forms of one text show once. */
+  form?: string;
+  /** The prompt was typed while a turn ran, and does not begin one. */
+  midTurn?: true;
+  /** This tool update repeats part of a result, and makes no row if its call is not loaded. */
+  echo?: true;
+}
+
+/** What only transcripts hold, beside the hub's own mux records. */
+export interface TranscriptMessages {
+  /** A slash command or a shell escape. */
+  command: { text: string; opensTurn: boolean };
+  /** The last `turns` prompts and their replies were undone. */
+  rollback: { turns: number };
+  /** A line that shows nothing, but that others name as their parent. */
+  link: Record<never, never>;
+}
+
+export function hintsOf({ msg }: ChatRecord): FoldHints | undefined {
+  return (msg as { _meta?: { statechat?: FoldHints } } | null | undefined)?._meta?.statechat;
+}

@@ -1,0 +1,86 @@
+import type { Row } from '../row.js';
+
+/** A prompt and what followed it. Rewinds make the turns a tree, of which one path is live. */
+export interface Turn {
+  readonly parent: Turn | undefined;
+  readonly slots: Slot[];
+  /** Where its slots begin among the live ones; undefined while it is withdrawn. */
+  offset: number | undefined;
+}
+
+/** The place of one row, whose value is replaced as it grows. */
+export interface Slot<R extends Row = Row> {
+  row: R;
+  hidden: boolean;
+  readonly turn: Turn;
+  readonly index: number;
+}
+
+/** Keeps the rows of the live path in order. A change costs what it touches, not what came before. */
+export class Thread {
+  #tip: Turn = { parent: undefined, slots: [], offset: 0 };
+  /** A hidden slot leaves a hole, so that no other has to move. */
+  readonly #live: (Row | undefined)[] = [];
+  #rows: readonly Row[] | undefined = [];
+  /** The slots that changed, came or went since this was last cleared. */
+  readonly touched = new Set<Slot>();
+
+  get tip(): Turn {
+    return this.#tip;
+  }
+
+  get rows(): readonly Row[] {
+    this.#rows ??= this.#live.includes(undefined)
+      ? this.#live.filter((row) => row !== undefined)
+      : (this.#live.slice() as Row[]);
+    return this.#rows;
+  }
+
+  shows(slot: Slot): boolean {
+    return !slot.hidden && slot.turn.offset !== undefined;
+  }
+
+  append<R extends Row>(row: R, hidden = false): Slot<R> {
+    const slot = { row, hidden, turn: this.#tip, index: this.#tip.slots.length };
+    this.#tip.slots.push(slot);
+    this.#show(slot);
+    return slot;
+  }
+
+  replace<R extends Row>(slot: Slot<R>, row: R, hidden = slot.hidden): void {
+    slot.row = row;
+    slot.hidden = hidden;
+    this.#show(slot);
+  }
+
+  openTurn(): void {
+    this.#tip = { parent: this.#tip, slots: [], offset: this.#live.length };
+  }
+
+  /** Makes `target` the last live turn: those after it go, and if it had gone it comes back. */
+  moveTo(target: Turn): void {
+    const returning: Turn[] = [];
+    let common = target;
+    for (; common.offset === undefined && common.parent; common = common.parent) {
+      returning.push(common);
+    }
+    for (; this.#tip !== common && this.#tip.parent; this.#tip = this.#tip.parent) {
+      this.#live.length = this.#tip.offset ?? 0;
+      this.#tip.offset = undefined;
+      this.#rows = undefined;
+      for (const slot of this.#tip.slots) this.touched.add(slot);
+    }
+    for (const turn of returning.reverse()) {
+      this.#tip = turn;
+      turn.offset = this.#live.length;
+      for (const slot of turn.slots) this.#show(slot);
+    }
+  }
+
+  #show(slot: Slot): void {
+    if (slot.turn.offset === undefined) return;
+    this.#live[slot.turn.offset + slot.index] = slot.hidden ? undefined : slot.row;
+    this.#rows = undefined;
+    this.touched.add(slot);
+  }
+}
