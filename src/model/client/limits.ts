@@ -1,0 +1,19 @@
+import { DEAD_LINK_MS } from '../limits.js';
+
+// Connection
+export const FIRST_RETRY_MS = 125;
+export const LONGEST_RETRY_MS = 30_000;
+export const PROBE_EVERY_MS = 5000;
+export const PROBE_WAIT_MS = DEAD_LINK_MS - PROBE_EVERY_MS;
+
+// Tabs
+export const TAB_PAGE_RECORDS = 400;
+export const TAB_PAGE_BYTES = 256 * 1024;
+/** Loading older reads on until a turn begins, but no further than this. */
+export const OLDER_PAGES = 8;
+/** How soon a read or a prompt is tried again when the link is up but the chat's peer is not. */
+export const PEER_RETRY_MS = 2000;
+
+// Journal
+/** A host that takes longer than this to journal a prompt does not hold it up any further. */
+export const JOURNAL_WRITE_MS = 2000;
