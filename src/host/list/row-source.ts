@@ -1,0 +1,39 @@
+import { map, type Observable } from 'rxjs';
+import type { ChatRef } from '../../model/summary.js';
+import type { ChatSource } from '../hub/source.js';
+import { type ListRow, toListRow } from './list-row.js';
+
+/** A row that is new or changed, or a chat that is gone. */
+export type RowChange =
+  { kind: string; seq: number; row: ListRow } | { kind: 'purged'; ref: ChatRef };
+
+export const refOf = (change: RowChange): ChatRef => ('ref' in change ? change.ref : change.row);
+
+/** A source that holds serialized rows itself, which the index then shares instead of copying. */
+export interface RowSource {
+  rows(): Iterable<ListRow> | Promise<Iterable<ListRow>>;
+  readonly rowChanges: Observable<RowChange>;
+  /** Resolves once a first list need no longer wait for the source's hosts to answer. */
+  settled?(): Promise<void>;
+}
+
+export type ListSource = RowSource | Pick<ChatSource, 'summaries' | 'changes'>;
+
+export function asRowSource(source: ListSource): RowSource {
+  if ('rows' in source) return source;
+  return {
+    async rows() {
+      const summaries = await source.summaries();
+      return (function* () {
+        for (const summary of summaries) yield toListRow(summary);
+      })();
+    },
+    rowChanges: source.changes.pipe(
+      map((change) =>
+        'ref' in change
+          ? change
+          : { kind: change.kind, seq: change.seq, row: toListRow(change.summary) },
+      ),
+    ),
+  };
+}

@@ -1,0 +1,12 @@
+/** What a page leaves free for its cursor, its other keys and the JSON-RPC envelope. */
+export const PAGE_ENVELOPE_BYTES = 2048;
+/** The daemon lets other requests in after about this much work on lists. */
+export const WORK_SLICE_BYTES = 256 * 1024;
+/** A watcher that falls behind on more chats than this is told to read the list again. */
+export const MAX_HELD_CHANGES = 100_000;
+export const MAX_WAITED_CHATS = 10_000;
+export const MAX_CURSOR_CHARS = 1024;
+/** Ends a walk whose daemon hands out new cursors for ever. */
+export const MAX_WALK_PAGES = 10_000;
+/** The longest delay that a timer can hold. */
+export const MAX_TIMEOUT_MS = 2 ** 31 - 1;

@@ -1,0 +1,64 @@
+import type { ChatSummary } from '../summary.js';
+
+const MASK = '[masked]';
+const TOKEN = String.raw`[\w+/=.~-]`;
+
+/** Secrets that say what they are. A summary cuts its text, so none needs its full length. */
+const MARKED = new RegExp(
+  [
+    '-----BEGIN [A-Z ]{0,30}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,40}-----|$)',
+    String.raw`\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-)[\w-]{8,}`,
+    String.raw`\b(?:npm_|hf_|pypi-|AIza)[A-Za-z0-9-]{20}[\w-]*`,
+    String.raw`\b(?:AKIA|ASIA)[A-Z0-9]{8,}`,
+    String.raw`\beyJ[\w-]{8,}(?:\.[\w-]+){0,2}`,
+  ].join('|'),
+  'g',
+);
+
+/** Secrets that are known by what comes before them, which is kept. */
+const LABELLED = new RegExp(
+  [
+    String.raw`((?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key)["']?\s{0,3}[:=]\s{0,3})(?:"[^"\n]{4,}|'[^'\n]{4,}|[^\s"']{6,})`,
+    String.raw`(\bbearer |authorization: basic )${TOKEN}{12,}`,
+    String.raw`(://[^\s/:@]{0,64}:)[^\s/@]{1,256}(?=@)`,
+  ].join('|'),
+  'gi',
+);
+
+const LONG_WORD = /(?<![\w+-])[\w+-]{24,}/g;
+
+/** Names, ids and hashes seldom mix both cases with digits, and random keys nearly always do. */
+function looksRandom(word: string): boolean {
+  return /[a-z]/.test(word) && /[A-Z]/.test(word) && /\d\D+\d/.test(word);
+}
+
+/** The text with whatever looks like a key, token or password replaced. */
+export function maskSecrets(text: string): string {
+  return text
+    .replace(MARKED, MASK)
+    .replace(LABELLED, (_, name, scheme, user) => `${name ?? scheme ?? user}${MASK}`)
+    .replace(LONG_WORD, (word) => (looksRandom(word) ? MASK : word));
+}
+
+type Said = Pick<ChatSummary, 'title' | 'lastPrompt' | 'preview' | 'queue' | 'turn' | 'lastTurn'>;
+
+/** Masks what people and agents wrote in a summary. Without a secret, it is the same object. */
+export function maskSummary<S extends Partial<Said>>(summary: S): S {
+  let found = false;
+  const mask = <T>(text: T): T => {
+    if (typeof text !== 'string') return text;
+    const masked = maskSecrets(text);
+    found ||= masked !== text;
+    return masked as T;
+  };
+  const { title, lastPrompt, preview, queue, turn, lastTurn } = summary;
+  const masked: Partial<Said> = {
+    title: mask(title),
+    lastPrompt: mask(lastPrompt),
+    preview: mask(preview),
+    queue: queue?.map((queued) => ({ ...queued, prompt: mask(queued.prompt) })),
+    turn: turn && { ...turn, prompt: mask(turn.prompt) },
+    lastTurn: lastTurn && { ...lastTurn, errorText: mask(lastTurn.errorText) },
+  };
+  return found ? { ...summary, ...masked } : summary;
+}

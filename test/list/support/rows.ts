@@ -1,0 +1,69 @@
+const WORDS =
+  'the build reads each file once and writes what changed to the cache before it exits ';
+
+/** Prose of this many characters that differs for each seed. */
+export function prose(chars, seed) {
+  return `${seed} ${WORDS.repeat(Math.ceil(chars / WORDS.length))}`.slice(0, chars);
+}
+
+export function summary(sessionId, fields = {}) {
+  return {
+    sessionId,
+    name: sessionId,
+    title: `Chat ${sessionId}`,
+    harness: 'bot',
+    family: 'bot',
+    cwd: '/projects/app',
+    status: 'idle',
+    createdAt: 1_700_000_000_000,
+    updatedAt: 1_700_000_000_000,
+    lastSeq: 1,
+    stateSeq: 1,
+    turnCount: 0,
+    unread: false,
+    attached: 0,
+    queued: 0,
+    pendingPermissions: 0,
+    lastPrompt: null,
+    preview: null,
+    model: null,
+    currentModeId: null,
+    policy: 'ask',
+    tags: [],
+    queue: [],
+    turn: null,
+    lastTurn: null,
+    ...fields,
+  };
+}
+
+/** Chats with a 3 KB preview and a 3.3 KB tool list each. Every host uses the same ids. */
+export function heavyChats(count, fields = {}, seed = '') {
+  return Array.from({ length: count }, (_, n) =>
+    summary(`chat-${n}`, {
+      updatedAt: 1_700_000_000_000 + ((n * 7919) % 100_003),
+      preview: prose(3000, `${seed}${n}`),
+      tools: Array.from({ length: 30 }, (_, tool) => ({
+        name: `tool_${tool}`,
+        description: prose(75, `${seed}${n}.${tool}`),
+      })),
+      ...fields,
+    }),
+  );
+}
+
+/** Follows `nextCursor` as any client of the wire would, and gives each reply. */
+export async function pagesOf(request, method, params = {}, betweenPages = () => {}) {
+  const pages = [await request(method, params)];
+  const next = method === '_acpmux/watch' ? '_acpmux/sessions' : method;
+  while (pages.at(-1).nextCursor) {
+    await betweenPages();
+    pages.push(await request(next, { ...params, cursor: pages.at(-1).nextCursor }));
+  }
+  return pages;
+}
+
+export const rowsOf = (pages) => pages.flatMap((page) => page.sessions);
+export const keysOf = (rows) =>
+  rows.map(({ peer, sessionId }) => (peer ? `${peer}/${sessionId}` : sessionId));
+export const tinyPages = (pageBytes = 1) => ({ _meta: { statechat: { pageBytes } } });
