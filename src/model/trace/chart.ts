@@ -60,8 +60,16 @@ export function leavesOf(value: StateValue | undefined): string[] {
   });
 }
 
+const transitionIds = new WeakMap<AnyTransitionDefinition, string>();
+
 /** Such as `waiting.forEcho: after showWait`, with `#2` added for a trigger's second branch. */
 export function transitionId(transition: AnyTransitionDefinition): string {
+  const id = transitionIds.get(transition) ?? nameTransition(transition);
+  transitionIds.set(transition, id);
+  return id;
+}
+
+function nameTransition(transition: AnyTransitionDefinition): string {
   const { source, eventType } = transition;
   const branches = eventType === '' ? source.always : source.transitions.get(eventType);
   const branch = branches?.indexOf(transition) ?? 0;

@@ -1,6 +1,6 @@
 import { messageOf } from '../../model/errors.js';
 import type { Step } from './step.js';
-import type { Invariants, Walk } from './walk.js';
+import type { Walk } from './walk.js';
 
 /** The first rule that a step breaks, if any: those of every machine, then the walk's own. */
 export function brokenRule(walk: Walk, step: Step): string | undefined {
@@ -16,7 +16,10 @@ export function brokenRule(walk: Walk, step: Step): string | undefined {
   return brokenInvariant(walk.invariants, step);
 }
 
-export function brokenInvariant(invariants: Invariants, step: Step): string | undefined {
+export function brokenInvariant<S>(
+  invariants: Record<string, (step: S) => unknown>,
+  step: S,
+): string | undefined {
   for (const [rule, holds] of Object.entries(invariants)) {
     try {
       if (holds(step) === false) return rule;

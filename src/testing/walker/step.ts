@@ -11,16 +11,7 @@ import {
   type SnapshotFrom,
   type StateValue,
 } from 'xstate';
-
-/** Something that a step asks of the world. Stepping performs none of them. */
-export interface Effect {
-  /** `action`: a named action. `start`, `stop`: invoked work. `wait`: a timer is armed. */
-  kind: 'action' | 'emit' | 'send' | 'start' | 'stop' | 'wait';
-  /** The action's, work's or delay's name, or the event's type. */
-  name: string;
-  /** The action's params, the event, the work's input, or the wait in milliseconds. */
-  detail: unknown;
-}
+import { type Effect, effectOf } from '../../model/trace/effect.js';
 
 /** What XState itself sends: the start, a timer, or the end of invoked work. */
 export interface SystemEvent extends AnyEventObject {
@@ -33,7 +24,7 @@ export interface Step<M extends AnyStateMachine = AnyStateMachine> {
   before: SnapshotFrom<M>;
   event: EventFromLogic<M> | SystemEvent;
   after: SnapshotFrom<M>;
-  /** In the order in which they would run. */
+  /** In the order in which they would run. Stepping performs none of them. */
   effects: Effect[];
   /** Every transition taken, eventless ones included. None means that the event was dropped. */
   transitions: AnyTransitionDefinition[];
@@ -60,7 +51,8 @@ export class Stepper {
     const inspect = (event: InspectionEvent): void => {
       if (event.type === '@xstate.microstep') this.#transitions.push(...event._transitions);
     };
-    const self = createActor(IDLE_WORK, { inspect });
+    // A machine that is invoked by another sends events to its parent.
+    const self = createActor(IDLE_WORK, { parent: createActor(IDLE_WORK, { inspect }) });
     const ignore = (): void => {};
     this.#scope = {
       self,
@@ -115,45 +107,9 @@ export class Stepper {
       after,
       effects,
       transitions: this.#transitions.splice(0),
-      did: (name) =>
-        effects.some((one) => one.name === name && one.kind !== 'stop' && one.kind !== 'wait'),
+      did: (name) => effects.some((one) => one.name === name && one.kind !== 'wait'),
       entered: (state) => after.matches(state) && !before?.matches(state),
       left: (state) => !after.matches(state) && !!before?.matches(state),
     };
-  }
-}
-
-/** The params of XState's own actions, once resolved. */
-interface BuiltIn {
-  event: AnyEventObject;
-  src: string;
-  input: unknown;
-  delay?: number;
-}
-
-function effectOf(type: string, params: unknown): Effect | undefined {
-  if (!type.startsWith('xstate.')) return { kind: 'action', name: type, detail: params };
-  if (params === undefined) return undefined;
-  const { event, src, input, delay } = params as BuiltIn;
-  switch (type) {
-    case 'xstate.emit':
-      return { kind: 'emit', name: event.type, detail: event };
-    case 'xstate.sendTo':
-      return { kind: 'send', name: event.type, detail: event };
-    case 'xstate.spawnChild':
-      return { kind: 'start', name: src, detail: input };
-    case 'xstate.stopChild':
-      return { kind: 'stop', name: src, detail: undefined };
-    case 'xstate.raise':
-      // A timer's event is `xstate.after.<delay>.<state>`.
-      return delay === undefined
-        ? undefined
-        : {
-            kind: 'wait',
-            name: event.type.replace(/^xstate\.after\.([^.]+).*/, '$1'),
-            detail: delay,
-          };
-    default:
-      return undefined;
   }
 }

@@ -6,6 +6,7 @@ import type {
 } from 'xstate';
 import { getAdjacencyMap } from 'xstate/graph';
 import { leavesOf, nodesOf, pathOf, transitionId, transitionsOf } from '../../model/trace/chart.js';
+import { effectLabel } from '../../model/trace/effect.js';
 import { brokenRule } from './judge.js';
 import { type Offer, offersTo } from './offers.js';
 import { type Step, Stepper } from './step.js';
@@ -142,7 +143,7 @@ function trapped(walk: Walk, situations: Situation[], open: Set<Situation>): str
 function describePath({ step, previous }: Situation): string {
   if (!step || !previous) return '';
   const { type, ...payload } = step.event;
-  const effects = step.effects.map(({ kind, name }) => `${kind} ${name}`).join(', ');
+  const effects = step.effects.map(effectLabel).join(', ');
   const state = leavesOf(step.after.value).join(' + ');
   const line = `  ${type} ${JSON.stringify(payload).slice(0, 200)} -> ${state}${effects && ` / ${effects}`}\n`;
   return describePath(previous) + line;

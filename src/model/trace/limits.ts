@@ -1,0 +1,11 @@
+const KIB = 1024;
+
+/** The flight recorder forgets its oldest steps beyond either of these. */
+export const TRACE_STEPS = 5000;
+export const TRACE_CHARS = 2048 * KIB;
+/** The most that is kept of one event, or of one context. */
+export const TRACE_VALUE_CHARS = 64 * KIB;
+export const TRACE_VALUE_DEPTH = 8;
+/** Steps cross the wire in batches, so that watching actors adds little to their work. */
+export const TRACE_BATCH_MS = 50;
+export const TRACE_FILE_BYTES = 64 * KIB * KIB;
