@@ -1,5 +1,5 @@
 import type { Runtime } from '../../actors/runtime.js';
-import { TRACE_CHARS, TRACE_STEPS } from '../../model/trace/limits.js';
+import { TRACE_BATCH_MS, TRACE_CHARS, TRACE_STEPS } from '../../model/trace/limits.js';
 import type { Trace, TraceStep } from '../../model/trace/trace.js';
 import { VERSION } from '../../model/version.js';
 
@@ -39,19 +39,40 @@ export class TraceLog {
     return () => void this.#listeners.delete(listener);
   }
 
+  /** Hears the steps from now on in batches, at most one each `TRACE_BATCH_MS`. */
+  follow(listener: (steps: TraceStep[]) => void): () => void {
+    const { clock } = this.#runtime;
+    let timer: unknown;
+    const unsubscribe = this.subscribe(({ seq }) => {
+      timer ??= clock.setTimeout(() => {
+        timer = undefined;
+        listener(this.#stepsFrom(seq));
+      }, TRACE_BATCH_MS);
+    });
+    return () => {
+      unsubscribe();
+      clock.clearTimeout(timer);
+    };
+  }
+
+  /** All that the log holds. `JSON.stringify` makes a file of it that `statechat replay` reads. */
   trace(): Trace {
-    const steps: TraceStep[] = [];
-    for (let seq = this.#oldest; seq < this.#next; seq++) {
-      const kept = this.#ring[seq % TRACE_STEPS];
-      if (kept) steps.push(kept.step);
-    }
     return {
       format: 'statechat-trace/1',
       version: VERSION,
       savedAt: this.#runtime.clock.now(),
       checkpoints: [...this.#checkpoints.values()].sort((a, b) => a.seq - b.seq),
-      steps,
+      steps: this.#stepsFrom(0),
     };
+  }
+
+  #stepsFrom(first: number): TraceStep[] {
+    const steps: TraceStep[] = [];
+    for (let seq = Math.max(first, this.#oldest); seq < this.#next; seq++) {
+      const kept = this.#ring[seq % TRACE_STEPS];
+      if (kept) steps.push(kept.step);
+    }
+    return steps;
   }
 
   #isFull(): boolean {

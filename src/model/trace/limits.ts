@@ -9,3 +9,5 @@ export const TRACE_VALUE_DEPTH = 8;
 /** Steps cross the wire in batches, so that watching actors adds little to their work. */
 export const TRACE_BATCH_MS = 50;
 export const TRACE_FILE_BYTES = 64 * KIB * KIB;
+/** How many of one client's live actors a daemon keeps track of. */
+export const TRACE_CLIENT_ACTORS = 1000;
