@@ -12,12 +12,12 @@ export const TRACE_PARAMS = {
   }),
 };
 
-type ParamsOf<M extends keyof typeof TRACE_PARAMS> = v.InferInput<(typeof TRACE_PARAMS)[M]>;
+type TraceParams<M extends keyof typeof TRACE_PARAMS> = v.InferInput<(typeof TRACE_PARAMS)[M]>;
 
 declare module '../wire.js' {
   interface WireMethods {
-    '_statechat/trace': { params: ParamsOf<'_statechat/trace'>; result: Trace };
-    '_statechat/trace_report': { params: ParamsOf<'_statechat/trace_report'>; result: object };
+    '_statechat/trace': { params: TraceParams<'_statechat/trace'>; result: Trace };
+    '_statechat/trace_report': { params: TraceParams<'_statechat/trace_report'>; result: object };
   }
   interface WireNotifications {
     /** A follower that falls behind is sent less: a gap in `seq` says to ask for the trace again. */

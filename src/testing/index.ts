@@ -1,0 +1,18 @@
+export type { Clock } from '../actors/runtime.js';
+export { type Chart, chartOf } from '../model/trace/chart.js';
+export type { Effect } from '../model/trace/effect.js';
+export type { Trace, TraceStep } from '../model/trace/trace.js';
+export { type Direction, FaultyNetwork, Route } from './faulty-network.js';
+export {
+  type Finding,
+  type ReplayedStep,
+  type ReplayOptions,
+  type ReplayResult,
+  replayTrace,
+} from './replay/replay-trace.js';
+export { SimulatedClock, settle } from './simulated-clock.js';
+export { coverageTable } from './walker/coverage-table.js';
+export type { Step } from './walker/step.js';
+export { defineWalk, type Walk, type WalkOptions } from './walker/walk.js';
+export { type WalkReport, walkMachine } from './walker/walk-machine.js';
+export { walks } from './walks/index.js';
