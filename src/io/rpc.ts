@@ -8,12 +8,16 @@ import {
 } from '../model/errors.js';
 import { isObject, type JsonObject, parseJson } from '../model/json.js';
 import { MAX_MESSAGE_BYTES } from '../model/limits.js';
-import { bytesOver } from '../model/text.js';
+import { bytesOver, utf8Bytes } from '../model/text.js';
 import type { Channel } from './channel.js';
 
 /** A result that is already JSON text, and is spliced into its reply as it is. */
 export class RawJson {
-  constructor(readonly text: string) {}
+  /** `bytes` is its exact size in UTF-8, if known, which saves measuring a large text. */
+  constructor(
+    readonly text: string,
+    readonly bytes?: number,
+  ) {}
 }
 
 export interface RpcHandlers {
@@ -85,7 +89,7 @@ export class Rpc {
 
   /** Throws `message.too_large` rather than send a frame over the limit. */
   notify(method: string, params: unknown): void {
-    this.#send(`{"jsonrpc":"2.0","method":${JSON.stringify(method)},"params":${toJson(params)}}`);
+    this.#sendAround(`{"jsonrpc":"2.0","method":${JSON.stringify(method)},"params":`, params);
   }
 
   close(): void {
@@ -93,10 +97,15 @@ export class Rpc {
     this.#closed();
   }
 
-  #send(frame: string): void {
+  #sendAround(opening: string, value: unknown): void {
+    const { text, bytes } =
+      value instanceof RawJson ? value : new RawJson(JSON.stringify(value ?? {}));
+    this.#send(`${opening}${text}}`, bytes && bytes + utf8Bytes(opening) + 1);
+  }
+
+  #send(frame: string, bytes = bytesOver(frame, MAX_MESSAGE_BYTES - 1) ?? 0): void {
     // The limit counts the newline that ends a frame on a socket.
-    const bytes = bytesOver(frame, MAX_MESSAGE_BYTES - 1);
-    if (bytes) throw tooLarge('send', bytes + 1);
+    if (bytes >= MAX_MESSAGE_BYTES) throw tooLarge('send', bytes + 1);
     this.#channel.send(frame);
   }
 
@@ -130,7 +139,7 @@ export class Rpc {
     try {
       if (!this.#handlers.request) throw unknownMethod(method);
       const result = await this.#handlers.request(method, params);
-      this.#send(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${toJson(result)}}`);
+      this.#sendAround(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":`, result);
     } catch (error) {
       this.#refuse(id, error);
     }
@@ -170,8 +179,4 @@ export class Rpc {
     this.#waiters.clear();
     this.#handlers.closed?.(cause);
   }
-}
-
-function toJson(value: unknown): string {
-  return value instanceof RawJson ? value.text : JSON.stringify(value ?? {});
 }

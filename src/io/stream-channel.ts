@@ -1,26 +1,22 @@
 import type { Readable, Writable } from 'node:stream';
 import { MAX_MESSAGE_BYTES } from '../model/limits.js';
-import { Backlog, type Channel } from './channel.js';
+import type { Channel } from './channel.js';
 import { LineSplitter } from './line-splitter.js';
+import { Outbox } from './outbox.js';
 
 /** One frame per line, over a socket (pass it twice) or a pair of pipes. */
 export function streamChannel(input: Readable, output: Writable): Channel {
-  const backlog = new Backlog();
+  const outbox = new Outbox(
+    (text, _endsFrame, written) => (output.writable ? output.write(text, written) : written()),
+    '\n',
+  );
+  const { backlog } = outbox;
   let cause: Error | undefined;
-  let unsent = '';
-
-  // Frames sent in one tick share one system call.
-  const flush = (): void => {
-    const text = unsent;
-    unsent = '';
-    if (text && output.writable) output.write(text, () => backlog.take(text.length));
-    else backlog.take(text.length);
-  };
   const fail = (error: Error): void => {
     cause ??= error;
   };
   input.on('error', fail);
-  output.on('error', fail).once('close', () => backlog.take(backlog.size));
+  output.on('error', fail).once('close', () => outbox.discard());
   const closed = new Promise((resolve) => input.once('close', resolve).once('end', resolve));
 
   return {
@@ -33,15 +29,11 @@ export function streamChannel(input: Readable, output: Writable): Channel {
       input.on('data', (chunk: Buffer) => lines.push(chunk));
       void closed.then(() => listener.closed(cause));
     },
-    send(frame) {
-      if (unsent === '') process.nextTick(flush);
-      unsent += `${frame}\n`;
-      backlog.add(frame.length + 1);
-    },
+    send: (frame) => outbox.send(frame),
     pause: () => input.pause(),
     resume: () => input.resume(),
     close() {
-      flush();
+      outbox.flush();
       // A reader that has stopped would keep `end` waiting for ever.
       if (output.writableLength > 0) output.destroy();
       output.end(() => input.destroy());

@@ -1,6 +1,7 @@
 import type { WebSocket } from 'ws';
 import { MAX_MESSAGE_BYTES } from '../model/limits.js';
-import { Backlog, type Channel } from './channel.js';
+import type { Channel } from './channel.js';
+import { Outbox } from './outbox.js';
 
 export const WS_OPTIONS = {
   // ws closes a link over this bound. Up to it, an oversized frame costs only that frame.
@@ -10,14 +11,17 @@ export const WS_OPTIONS = {
 
 /** One frame per message, over an open socket of the `ws` package. */
 export function wsChannel(socket: WebSocket): Channel {
-  const backlog = new Backlog();
+  const outbox = new Outbox((text, fin, written) =>
+    socket.readyState === socket.OPEN ? socket.send(text, { fin }, written) : written(),
+  );
+  const { backlog } = outbox;
   let cause: Error | undefined;
   socket.pause();
   socket.on('error', (error) => {
     cause = error;
   });
   const closed = new Promise((resolve) => socket.once('close', resolve));
-  void closed.then(() => backlog.take(backlog.size));
+  void closed.then(() => outbox.discard());
 
   return {
     backlog,
@@ -29,14 +33,11 @@ export function wsChannel(socket: WebSocket): Channel {
       void closed.then(() => listener.closed(cause));
       socket.resume();
     },
-    send(frame) {
-      if (socket.readyState !== socket.OPEN) return;
-      backlog.add(frame.length);
-      socket.send(frame, () => backlog.take(frame.length));
-    },
+    send: (frame) => outbox.send(frame),
     pause: () => socket.pause(),
     resume: () => socket.resume(),
     close() {
+      outbox.flush();
       socket.close(1001);
       // The close frame is written by now, and a dead link would never answer it.
       socket.terminate();

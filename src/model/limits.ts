@@ -21,10 +21,16 @@ export const HISTORY_PAGE_BYTES = MIB;
 export const MAX_HISTORY_PAGE_BYTES = 4 * MIB;
 /** Chunks are stored in runs of at most this much text, so that a page can end near its bound. */
 export const STORED_RUN_CHARS = 64 * KIB;
+/** A stored run this short is rewritten to take the next chunks, so slow streams stay compact. */
+export const GROWING_RUN_CHARS = 2 * KIB;
 
 // Connections
 /** Live records are withheld from a reader that is this far behind. */
 export const MAX_BACKLOG_BYTES = 4 * MIB;
+/** Requests are no longer read from a client that is this far behind. */
+export const MAX_UNREAD_BYTES = 24 * MIB;
+/** Large frames are written this much at a time, so that other work runs in between. */
+export const WRITE_SLICE_CHARS = 256 * KIB;
 export const MAX_CONNECTIONS = 2048;
 export const MAX_OPEN_REQUESTS = 4096;
 export const CONCURRENT_PAGE_READS = 4;
@@ -33,6 +39,9 @@ export const RETRY_WHILE_SENDING_MS = 2 * SECOND_MS;
 
 // Agents
 export const MAX_QUEUED_PROMPTS = 1000;
+export const MAX_PENDING_PERMISSIONS = 64;
+/** A larger request is shown without its input and diffs, which its tool row still has. */
+export const PERMISSION_REQUEST_CHARS = 64 * KIB;
 export const AGENT_START_MS = MINUTE_MS;
 export const AGENT_LOAD_MS = 5 * MINUTE_MS;
 export const AGENT_EXIT_MS = 3 * SECOND_MS;

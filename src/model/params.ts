@@ -57,6 +57,7 @@ export const PARAMS = {
   initialize: v.object({
     protocolVersion: v.optional(v.number()),
     clientInfo: v.nullish(v.object({ name: id, version: v.optional(v.string()) })),
+    _meta: meta({}, {}),
   }),
   'session/new': v.object({
     cwd: v.nullish(v.string()),

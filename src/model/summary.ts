@@ -133,3 +133,31 @@ export interface Diagnosis {
 /** A change to the chat list. `kind` is the kind of the record that caused it, or `purged`. */
 export type SummaryChange =
   { kind: string; seq: number; summary: ChatSummary } | { kind: 'purged'; ref: ChatRef };
+
+/** The summary of a chat in which nothing has happened. */
+export function blankSummary(
+  known: Pick<ChatSummary, 'sessionId' | 'name' | 'harness' | 'family' | 'cwd' | 'createdAt'>,
+): ChatSummary {
+  return {
+    ...known,
+    title: null,
+    status: 'idle',
+    updatedAt: known.createdAt,
+    lastSeq: 0,
+    stateSeq: 0,
+    turnCount: 0,
+    unread: false,
+    attached: 0,
+    queued: 0,
+    pendingPermissions: 0,
+    lastPrompt: null,
+    preview: null,
+    model: null,
+    currentModeId: null,
+    policy: 'ask',
+    tags: [],
+    queue: [],
+    turn: null,
+    lastTurn: null,
+  };
+}

@@ -1,0 +1,68 @@
+import type { Database } from 'better-sqlite3';
+import type { AgentIdentity } from '../process-tree.js';
+import { ChatTable } from './chat-table.js';
+import { openDatabase, storeError } from './open-database.js';
+import { PromptTable } from './prompt-table.js';
+import { RecordTable } from './record-table.js';
+
+/** Everything that a hub keeps, in one SQLite database. */
+export class Store {
+  readonly daemonId: string;
+  readonly chats: ChatTable;
+  readonly records: RecordTable;
+  readonly prompts: PromptTable;
+  readonly #db: Database;
+  readonly #transaction: (write: () => void) => void;
+
+  /** `source` is a file, `IN_MEMORY`, or a snapshot to open in memory. */
+  constructor(source: string | Buffer) {
+    const db = openDatabase(source);
+    try {
+      this.daemonId = db.prepare('SELECT daemon_id FROM identity').pluck().get() as string;
+      this.chats = new ChatTable(db);
+      this.records = new RecordTable(db);
+      this.prompts = new PromptTable(db);
+    } catch (error) {
+      db.close();
+      throw storeError(error, db.name);
+    }
+    this.#db = db;
+    this.#transaction = db.transaction((write: () => void) => write());
+  }
+
+  /** When this returns, all of the writes are on disk. When it throws, none is. */
+  commit(write: () => void): void {
+    try {
+      this.#transaction(write);
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  /** Gives an error of SQLite's a reason and a remedy, and leaves any other as it is. */
+  explain(error: unknown): unknown {
+    const isSqlite = String((error as NodeJS.ErrnoException).code).startsWith('SQLITE_');
+    return isSqlite ? storeError(error, this.#db.name) : error;
+  }
+
+  noteAgent({ marker, birth }: AgentIdentity): void {
+    this.commit(() => this.#db.prepare('REPLACE INTO agents VALUES (?, ?)').run(marker, birth));
+  }
+
+  forgetAgent({ marker }: AgentIdentity): void {
+    this.commit(() => this.#db.prepare('DELETE FROM agents WHERE marker = ?').run(marker));
+  }
+
+  agents(): AgentIdentity[] {
+    return this.#db.prepare<[], AgentIdentity>('SELECT marker, birth FROM agents').all();
+  }
+
+  /** All that is committed, as a crash at this moment would leave it. */
+  snapshot(): Buffer {
+    return this.#db.serialize();
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}

@@ -1,0 +1,89 @@
+import { ErrorCode, StatechatError } from './errors.js';
+import type { Harness } from './harness.js';
+import { STDERR_TAIL_CHARS } from './limits.js';
+import { head } from './text.js';
+
+/** How an agent's process ended. `spawnError` is a system error code, if it never began. */
+export interface AgentExit {
+  code?: number | null;
+  signal?: string | null;
+  spawnError?: string;
+}
+
+const QUOTED_STDERR_LINES = 8;
+
+function agentError(reason: string, message: string): StatechatError {
+  return new StatechatError(reason, message, { code: ErrorCode.internal });
+}
+
+export function missingAgent(
+  { name, argv, install }: Harness,
+  why = 'was not found',
+): StatechatError {
+  const remedy = install
+    ? `Install it with \`${install}\`, or try the harness "demo", which needs nothing.`
+    : `Install it, or correct harnesses.${name}.argv in config.json.`;
+  return new StatechatError(
+    'harness.missing',
+    `The program "${argv[0]}" of harness "${name}" ${why}. ${remedy}`,
+  );
+}
+
+export function exitError(
+  harness: Harness,
+  exit: AgentExit,
+  stderr: readonly string[],
+): StatechatError {
+  if (exit.spawnError === 'ENOENT') return missingAgent(harness);
+  if (exit.spawnError) return missingAgent(harness, `could not be run (${exit.spawnError})`);
+  const how = exit.signal ? `was killed by ${exit.signal}` : `exited with code ${exit.code ?? 0}`;
+  const lastWords = stderr.slice(-QUOTED_STDERR_LINES).join('\n');
+  return agentError(
+    'agent.exited',
+    `The agent "${harness.name}" ${how}. The next prompt starts it again; if it keeps failing, run \`statechat doctor\`.` +
+      (lastWords && ` Its last output:\n${lastWords}`),
+  );
+}
+
+/** An agent's error reply, as the person should see it. */
+export function replyError(
+  harness: Harness,
+  method: string,
+  error: StatechatError,
+): StatechatError {
+  const { details, message } = error.data;
+  const more = [details, message].find((it) => typeof it === 'string');
+  const said = head(more ? `${error.message}: ${more}` : error.message, STDERR_TAIL_CHARS);
+  // ACP gives this code to "authentication required", but agents also use it for other refusals.
+  if (error.code === ErrorCode.refused && /auth|log ?in|sign ?in|api.?key|credential/i.test(said)) {
+    const remedy = harness.login ?? "Log in with the agent's own command";
+    return new StatechatError(
+      'agent.login_required',
+      `The agent "${harness.name}" needs a login (${said}). ${remedy}, then send the prompt again.`,
+    );
+  }
+  return new StatechatError(
+    'agent.error',
+    `The agent "${harness.name}" failed ${method}: ${said}`,
+    {
+      code: ErrorCode.internal,
+      data: { agentCode: error.code },
+    },
+  );
+}
+
+export function startTimeout(step: string, waitedMs: number): StatechatError {
+  return agentError(
+    'agent.timeout',
+    `The agent did not answer ${step} within ${waitedMs / 1000} s. Check that its command speaks ACP on stdio and is not waiting for input; \`statechat doctor\` tries it.`,
+  );
+}
+
+export const agentStopped = (): StatechatError =>
+  agentError('agent.stopped', 'The agent was stopped.');
+
+export const outcomeUnknown = (): StatechatError =>
+  agentError(
+    'outcome_unknown',
+    'The daemon stopped during this turn, so the agent may have done all, some or none of it. It was not run again: check the work, then send a new prompt.',
+  );
