@@ -1,0 +1,87 @@
+import type { SessionNotification } from '@agentclientprotocol/sdk';
+import type { AgentProcess } from '../../io/agent-process.js';
+import { Rpc, unknownMethod } from '../../io/rpc.js';
+import { exitError, replyError } from '../../model/agent-errors.js';
+import { hasReason, StatechatError } from '../../model/errors.js';
+import type { Harness } from '../../model/harness.js';
+import { isObject } from '../../model/json.js';
+import { MAX_ID_CHARS, PREVIEW_CHARS, STDERR_TAIL_CHARS } from '../../model/limits.js';
+import { head, tail } from '../../model/text.js';
+
+/** The end of what an agent wrote outside the protocol. */
+export class AgentOutput {
+  #text = '';
+
+  add(text: string): void {
+    this.#text = tail(this.#text + text, STDERR_TAIL_CHARS);
+  }
+
+  lines(): string[] {
+    return this.#text.split(/\r?\n/).filter((line) => line.trim() !== '');
+  }
+}
+
+export interface AgentListener {
+  update(notification: SessionNotification): void;
+  permission(params: unknown): Promise<unknown>;
+  /** A message that may have mattered was lost, being too large or too deeply nested. */
+  unreadable(error: StatechatError): void;
+}
+
+function isUpdate(params: unknown): params is SessionNotification {
+  const kind = isObject(params) && isObject(params.update) && params.update.sessionUpdate;
+  return typeof kind === 'string' && kind.length <= MAX_ID_CHARS;
+}
+
+/** ACP with one agent process. Its errors are fit to show to a person. */
+export class AgentLink {
+  readonly harness: Harness;
+  readonly process: AgentProcess;
+  /** Resolves, once the process has gone, to what any unanswered request fails with. */
+  readonly exited: Promise<StatechatError>;
+  readonly #rpc: Rpc;
+
+  constructor(
+    harness: Harness,
+    process: AgentProcess,
+    output: AgentOutput,
+    listener: AgentListener,
+  ) {
+    this.harness = harness;
+    this.process = process;
+    this.exited = process.exited.then((exit) => exitError(harness, exit, output.lines()));
+    this.#rpc = new Rpc(process.channel, {
+      notification(method, params) {
+        if (method === 'session/update' && isUpdate(params)) listener.update(params);
+      },
+      request(method, params) {
+        if (method !== 'session/request_permission') throw unknownMethod(method);
+        return listener.permission(params);
+      },
+      unreadable(error, frame) {
+        if (frame === undefined || frame.startsWith('{"jsonrpc"')) listener.unreadable(error);
+        else output.add(`[stdout, not ACP] ${head(frame, PREVIEW_CHARS)}\n`);
+      },
+      // An agent that has closed its output can never answer again.
+      closed: () => process.kill(),
+    });
+  }
+
+  async request<Result>(
+    method: string,
+    params: unknown,
+    signal?: AbortSignal,
+  ): Promise<Partial<Result>> {
+    try {
+      const result = await this.#rpc.request(method, params, signal);
+      return isObject(result) ? (result as Partial<Result>) : {};
+    } catch (error) {
+      if (hasReason(error, 'connection.lost')) throw await this.exited;
+      throw error instanceof StatechatError ? replyError(this.harness, method, error) : error;
+    }
+  }
+
+  notify(method: string, params: unknown): void {
+    this.#rpc.notify(method, params);
+  }
+}
