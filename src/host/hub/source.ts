@@ -1,4 +1,5 @@
 import type { Observable } from 'rxjs';
+import type { RawJson } from '../../io/rpc.js';
 import type { ChatRecord } from '../../model/record.js';
 import type { ChatDetail, ChatRef, ChatSummary, SummaryChange } from '../../model/summary.js';
 import type { WireNotifications } from '../../model/wire.js';
@@ -7,10 +8,15 @@ import type { WireNotifications } from '../../model/wire.js';
 export interface Caller {
   /** The name from its `initialize`. */
   readonly name: string;
+  /** `remote` is any WebSocket; `local` is a unix socket, a MessagePort or memory. */
+  readonly origin: 'local' | 'remote';
   /** Aborts when its connection closes. */
   readonly signal: AbortSignal;
   /** Sends whatever the backlog. An oversized notification becomes `_acpmux/lagged`. */
-  notify<N extends keyof WireNotifications>(method: N, params: WireNotifications[N]): void;
+  notify<N extends keyof WireNotifications>(
+    method: N,
+    params: WireNotifications[N] | RawJson,
+  ): void;
   /** Whether it is too far behind to be sent anything that it can read again later. */
   readonly congested: boolean;
   /** Resolves once it has taken all that was sent to it. */

@@ -1,0 +1,43 @@
+import { homeAt } from '../io/home.js';
+import { createHub, type HubOptions } from './hub/hub.js';
+import { type Listening, listen } from './listen.js';
+
+export type DaemonOptions = Omit<HubOptions, 'snapshot' | 'methods'>;
+
+export interface Daemon {
+  /** The WebSocket listener's bound address, as `host:port`. */
+  listen: string;
+  /** Resolves once the daemon has stopped, whoever stopped it. */
+  closed: Promise<void>;
+  close(): Promise<void>;
+}
+
+/** A hub that owns a home (by default, `$STATECHAT_HOME`) and listens. */
+export async function startDaemon(options: DaemonOptions = {}): Promise<Daemon> {
+  let listening: Listening | undefined;
+  let stop = (): void => {};
+  const stopped = new Promise<void>((resolve) => {
+    stop = resolve;
+  });
+  const hub = await createHub({
+    ...options,
+    home: homeAt(options.home).dir,
+    // Deferred, so that the reply is written before its connection closes.
+    methods: { '_statechat/shutdown': () => void setImmediate(stop) },
+  });
+  const closed = stopped.then(() => {
+    listening?.close();
+    return hub.close();
+  });
+  const close = (): Promise<void> => {
+    stop();
+    return closed;
+  };
+  try {
+    listening = await listen(hub);
+    return { listen: listening.address, closed, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

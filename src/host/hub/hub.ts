@@ -1,0 +1,168 @@
+import { type Runtime, systemClock } from '../../actors/runtime.js';
+import type { InProcessAgent } from '../../io/agent-process.js';
+import type { Channel } from '../../io/channel.js';
+import { unknownMethod } from '../../io/rpc.js';
+import { StatechatError } from '../../model/errors.js';
+import { PARAMS, parseParams } from '../../model/params.js';
+import { VERSION } from '../../model/version.js';
+import type { DaemonStatus, ResultOf } from '../../model/wire.js';
+import { CHAT_METHODS } from '../hosted/chat-methods.js';
+import { HostedChats } from '../hosted/hosted-chats.js';
+import { createLists, type Lists } from '../list/lists.js';
+import { FlightRecorder } from '../trace/flight-recorder.js';
+import { traceMethods } from '../trace/trace-methods.js';
+import { CAPABILITIES, greet } from './greeting.js';
+import { HubConnection } from './hub-connection.js';
+import { type HomeOptions, type HubHome, openHome } from './hub-home.js';
+import {
+  forwardedMethods,
+  type HubMethods,
+  loadResult,
+  readingMethods,
+} from './reading-methods.js';
+import { resolveChat } from './resolve.js';
+import type { Caller, Chat, ChatSource } from './source.js';
+
+export interface HubOptions extends HomeOptions, Partial<Runtime> {
+  /** Agents that run in this process, by harness name. */
+  agents?: Record<string, InProcessAgent>;
+  /** The folder of a chat that names none, and where relative ones start. */
+  cwd?: string;
+  /** For simulations: when staged writes are committed. By default, after this turn's I/O. */
+  defer?(commit: () => void): void;
+  /** Methods to serve besides the hub's own. */
+  methods?: HubMethods;
+}
+
+/** Serves the wire to any number of clients, from hosted chats and any other sources. */
+export class Hub {
+  readonly runtime: Runtime;
+  readonly base: HubHome;
+  readonly hosted: HostedChats;
+  /** The WebSocket listener's address, once there is one. */
+  listening: string | null = null;
+  readonly #sources: ChatSource[];
+  readonly #lists: Lists;
+  readonly #methods: Map<string, HubMethods[string]>;
+  readonly #connections = new Set<HubConnection>();
+  readonly #closing = new AbortController();
+  #closed: Promise<void> | undefined;
+
+  constructor(options: HubOptions, base: HubHome) {
+    const { clock = systemClock, inspect, onError = console.error } = options;
+    const { agents = {}, cwd, defer = setImmediate } = options;
+    const recorder = new FlightRecorder({ clock, onError, inspect });
+    const runtime = { clock, onError, inspect: recorder.inspect };
+    const resolve = (key: string): Promise<Chat> => resolveChat(this.#sources, key);
+    this.runtime = runtime;
+    this.base = base;
+    this.hosted = new HostedChats({
+      ...base,
+      runtime,
+      agents,
+      cwd,
+      defer,
+      closing: this.#closing.signal,
+      inheritedChat: () => {
+        throw new StatechatError('transcripts.off', 'Transcripts are not served.');
+      },
+    });
+    this.#sources = [this.hosted];
+    this.#lists = createLists({ sources: this.#sources, resolve, runtime });
+    this.#methods = new Map(
+      Object.entries({
+        ...this.#ownMethods(),
+        ...readingMethods(resolve),
+        ...forwardedMethods(resolve, [...CHAT_METHODS.keys(), '_statechat/lines']),
+        ...this.#lists.methods,
+        ...traceMethods(recorder),
+        ...options.methods,
+      }),
+    );
+  }
+
+  /** Serves one client until its channel closes. */
+  accept(channel: Channel, origin: Caller['origin'] = 'local'): void {
+    const connection = new HubConnection(channel, origin, (...call) => this.#dispatch(...call));
+    this.#connections.add(connection);
+    connection.signal.addEventListener('abort', () => this.#connections.delete(connection));
+    if (this.#closing.signal.aborted) connection.close();
+  }
+
+  /** The store as a crash at this moment would leave it. */
+  snapshot(): Buffer {
+    return this.base.store.snapshot();
+  }
+
+  /** Resolves once no agent is left and the home is free. Queued prompts wait for the next hub. */
+  close(): Promise<void> {
+    this.#closed ??= this.#close();
+    return this.#closed;
+  }
+
+  async #close(): Promise<void> {
+    this.#closing.abort();
+    for (const connection of this.#connections) connection.close();
+    this.#lists.close();
+    await Promise.all(this.#sources.map((source) => source.close())).finally(() =>
+      this.base.close(),
+    );
+  }
+
+  async #dispatch(method: string, params: unknown, connection: HubConnection): Promise<unknown> {
+    const serve = this.#methods.get(method);
+    if (!serve) throw unknownMethod(method);
+    try {
+      return await serve(params, connection);
+    } catch (caught) {
+      const error = this.base.store.explain(caught);
+      if (!(error instanceof StatechatError || connection.signal.aborted))
+        this.runtime.onError(error);
+      throw error;
+    }
+  }
+
+  #ownMethods(): HubMethods {
+    const { store } = this.base;
+    const { launcher, supervisor } = this.hosted;
+    return {
+      initialize: (params, connection) =>
+        greet(params, connection, store.daemonId, [...this.#methods.keys()]),
+
+      'session/new': async (given, connection): Promise<ResultOf<'session/new'>> => {
+        const sessionId = await this.hosted.newChat(parseParams(PARAMS['session/new'], given));
+        const chat = this.hosted.chat(sessionId);
+        connection.subscribe(chat);
+        return { sessionId, ...(await loadResult(chat, connection.signal)) };
+      },
+
+      '_acpmux/status': (): DaemonStatus => ({
+        version: VERSION,
+        pid: process.pid,
+        sessions: store.chats.count(),
+        liveAgents: supervisor.liveAgents,
+        harnesses: [...launcher.harnesses().keys()],
+        peers: [],
+        listen: this.listening,
+        ready: true,
+        capabilities: CAPABILITIES,
+      }),
+
+      '_acpmux/harnesses': () => launcher.describe(),
+
+      '_statechat/ping': () => ({}),
+    };
+  }
+}
+
+/** Opens a hub, and first finishes whatever the last one on the same store left undone. */
+export async function createHub(options: HubOptions = {}): Promise<Hub> {
+  const hub = new Hub(options, openHome(options));
+  try {
+    await hub.hosted.supervisor.recover();
+    return hub;
+  } catch (error) {
+    await hub.close();
+    throw hub.base.store.explain(error);
+  }
+}

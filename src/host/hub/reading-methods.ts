@@ -1,0 +1,88 @@
+import { splitDetail } from '../../model/hosted-chat.js';
+import { ATTACH_RECORDS, EVENTS_RECORDS } from '../../model/limits.js';
+import { PARAMS, parseParams } from '../../model/params.js';
+import { chatKey } from '../../model/summary.js';
+import type { AttachResult, LoadResult } from '../../model/wire.js';
+import { jsonBytes, pageQuery, readPage } from './history.js';
+import type { Dispatch, HubConnection } from './hub-connection.js';
+import { replay } from './replay.js';
+import type { Chat } from './source.js';
+
+export type HubMethods = Record<string, (params: unknown, connection: HubConnection) => unknown>;
+
+export async function loadResult(chat: Chat, signal: AbortSignal): Promise<LoadResult> {
+  const { summary, extras } = splitDetail(await chat.detail(signal));
+  const { modes, configOptions, models } = extras;
+  return { modes, configOptions, models: models ?? undefined, _meta: { acpmux: summary } };
+}
+
+/** The methods that read a chat. They are the same for every source. */
+export function readingMethods(resolve: (key: string) => Promise<Chat>): HubMethods {
+  return {
+    async '_acpmux/attach'(given, connection): Promise<AttachResult> {
+      const params = parseParams(PARAMS['_acpmux/attach'], given);
+      const query = pageQuery(params, { limit: ATTACH_RECORDS, backwards: true });
+      const chat = await resolve(params.sessionId);
+      const key = chatKey(chat.ref);
+      const wasAttached = connection.isAttached(key);
+      const style = query.joined ? 'batches' : params.eventStream ? 'events' : 'updates';
+      // Before the read, so that nothing can fall between the page and the stream.
+      connection.attach(chat, { style, kinds: params.kinds, visible: params.visible ?? true });
+      try {
+        return await connection.bulky(async () => {
+          const session = await chat.detail(connection.signal);
+          const reservedBytes = jsonBytes(session);
+          return {
+            session,
+            ...(await readPage(chat, { ...query, reservedBytes }, connection.signal)),
+          };
+        });
+      } catch (error) {
+        if (!wasAttached) connection.detach(key);
+        throw error;
+      }
+    },
+
+    async '_acpmux/events'(given, connection) {
+      const params = parseParams(PARAMS['_acpmux/events'], given);
+      const query = pageQuery(params, { limit: EVENTS_RECORDS, backwards: false });
+      const chat = await resolve(params.sessionId);
+      return connection.bulky(() => readPage(chat, query, connection.signal));
+    },
+
+    async '_acpmux/detach'(given, connection) {
+      const chat = await resolve(parseParams(PARAMS['_acpmux/detach'], given).sessionId);
+      connection.detach(chatKey(chat.ref));
+    },
+
+    async '_acpmux/info'(given, connection) {
+      const chat = await resolve(parseParams(PARAMS['_acpmux/info'], given).sessionId);
+      return connection.bulky(() => chat.detail(connection.signal));
+    },
+
+    async 'session/load'(given, connection) {
+      const chat = await resolve(parseParams(PARAMS['session/load'], given).sessionId);
+      await replay(chat, connection);
+      return loadResult(chat, connection.signal);
+    },
+
+    async 'session/resume'(given, connection) {
+      const chat = await resolve(parseParams(PARAMS['session/resume'], given).sessionId);
+      connection.subscribe(chat);
+      return loadResult(chat, connection.signal);
+    },
+  };
+}
+
+/** Methods that the chat's own source serves. */
+export function forwardedMethods(
+  resolve: (key: string) => Promise<Chat>,
+  names: Iterable<string>,
+): HubMethods {
+  const forward: Dispatch = async (method, params, connection) => {
+    const chat = await resolve(parseParams(PARAMS['_acpmux/info'], params).sessionId);
+    if (method === 'session/prompt') connection.subscribe(chat);
+    return chat.call(method, params, connection);
+  };
+  return Object.fromEntries([...names].map((name) => [name, forward.bind(null, name)]));
+}

@@ -1,0 +1,27 @@
+import { unknownChat } from '../../io/store/chat-logs.js';
+import { invalidParams } from '../../model/errors.js';
+import { chatKey } from '../../model/summary.js';
+import type { Chat, ChatSource } from './source.js';
+
+const NAMED_IN_ERROR = 5;
+
+function only(key: string, chats: Chat[]): Chat {
+  const [first] = chats;
+  const keys = [...new Set(chats.map((chat) => chatKey(chat.ref)))];
+  if (!first) throw unknownChat(key);
+  if (keys.length === 1) return first;
+  const some = keys.slice(0, NAMED_IN_ERROR).join(', ');
+  throw invalidParams(
+    'session.ambiguous',
+    `${JSON.stringify(key)} matches several chats (${some}). Give a whole name or id.`,
+  );
+}
+
+/** The chat that a key names: an id or a name, in the earliest source; else a prefix of just one. */
+export async function resolveChat(sources: readonly ChatSource[], key: string): Promise<Chat> {
+  for (const source of sources) {
+    const chats = await source.find(key, 'exact');
+    if (chats.length > 0) return only(key, chats);
+  }
+  return only(key, (await Promise.all(sources.map((source) => source.find(key, 'prefix')))).flat());
+}

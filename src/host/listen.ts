@@ -1,0 +1,68 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import type { RequestListener } from 'node:http';
+import type { Home } from '../io/home.js';
+import { writePrivateFile } from '../io/private-files.js';
+import { listenOnSocket } from '../io/socket-listener.js';
+import { type ConfigInput, parseConfig, parseListen } from '../model/config.js';
+import type { Hub } from './hub/hub.js';
+
+/** The keys of `websocket` in config.json, which they replace. */
+export type ListenOptions = NonNullable<ConfigInput['websocket']>;
+
+/** Where a hub can be reached. */
+export interface Listening {
+  /** The WebSocket listener's bound address, as `host:port`. */
+  address: string;
+  url: string;
+  token: string;
+  /** The unix socket, if the hub has a home. */
+  socket: string | undefined;
+  close(): void;
+}
+
+/** A home keeps its token, so that clients and peers outlast a restart. */
+function tokenOf(home: Home | undefined): string {
+  const kept = home && existsSync(home.token) && readFileSync(home.token, 'utf8').trim();
+  if (kept) return kept;
+  const token = randomBytes(32).toString('base64url');
+  if (home) writePrivateFile(home.token, `${token}\n`);
+  return token;
+}
+
+const upgradeOnly: RequestListener = (_request, response) => {
+  response.writeHead(426, { 'content-type': 'text/plain' }).end('This address serves a WebSocket.');
+};
+
+/** Opens the WebSocket listener and then, with a home, its unix socket. */
+export async function listen(hub: Hub, options: ListenOptions = {}): Promise<Listening> {
+  const { home, config } = hub.base;
+  const { websocket } = parseConfig(
+    { websocket: { ...config().websocket, ...options } },
+    'the options of listen',
+  );
+  const token = websocket.token ?? tokenOf(home);
+  // Loaded here, so that an engine that never listens does not pay for ws and http.
+  const { listenOnWeb } = await import('../io/web-listener.js');
+  const web = await listenOnWeb({
+    ...websocket,
+    ...parseListen(websocket.listen),
+    token,
+    accept: (channel) => hub.accept(channel, 'remote'),
+    serve: upgradeOnly,
+  });
+  hub.listening = web.address;
+  try {
+    // Last, because clients take the socket to mean that the daemon is ready.
+    const unix = home && (await listenOnSocket(home.socket, (channel) => hub.accept(channel)));
+    const close = (): void => {
+      hub.listening = null;
+      unix?.close();
+      web.close();
+    };
+    return { address: web.address, url: `ws://${web.address}`, token, socket: home?.socket, close };
+  } catch (error) {
+    web.close();
+    throw error;
+  }
+}
