@@ -10,3 +10,7 @@ export const MAX_CURSOR_CHARS = 1024;
 export const MAX_WALK_PAGES = 10_000;
 /** The longest delay that a timer can hold. */
 export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+/** A read that is not a watch fails once its link has dropped this often with no page between. */
+export const MAX_WALK_DROPS = 5;
+/** A watch asks first for this many of the newest chats, which fill a screen. */
+export const FIRST_SCREEN_ROWS = 200;
