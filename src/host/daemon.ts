@@ -2,7 +2,7 @@ import { homeAt } from '../io/home.js';
 import { createHub, type HubOptions } from './hub/hub.js';
 import { type Listening, listen } from './listen.js';
 
-export type DaemonOptions = Omit<HubOptions, 'snapshot' | 'methods'>;
+export type DaemonOptions = Omit<HubOptions, 'snapshot'>;
 
 export interface Daemon {
   /** The WebSocket listener's bound address, as `host:port`. */
@@ -19,12 +19,9 @@ export async function startDaemon(options: DaemonOptions = {}): Promise<Daemon> 
   const stopped = new Promise<void>((resolve) => {
     stop = resolve;
   });
-  const hub = await createHub({
-    ...options,
-    home: homeAt(options.home).dir,
-    // Deferred, so that the reply is written before its connection closes.
-    methods: { '_statechat/shutdown': () => void setImmediate(stop) },
-  });
+  const hub = await createHub({ ...options, home: homeAt(options.home).dir });
+  // Deferred, so that the reply is written before its connection closes.
+  hub.extend({ '_statechat/shutdown': () => void setImmediate(stop) });
   const closed = stopped.then(() => {
     listening?.close();
     return hub.close();

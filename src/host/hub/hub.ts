@@ -30,8 +30,6 @@ export interface HubOptions extends HomeOptions, Partial<Runtime> {
   cwd?: string;
   /** For simulations: when staged writes are committed. By default, after this turn's I/O. */
   defer?(commit: () => void): void;
-  /** Methods to serve besides the hub's own. */
-  methods?: HubMethods;
 }
 
 /** Serves the wire to any number of clients, from hosted chats and any other sources. */
@@ -76,9 +74,13 @@ export class Hub {
         ...forwardedMethods(resolve, [...CHAT_METHODS.keys(), '_statechat/lines']),
         ...this.#lists.methods,
         ...traceMethods(recorder),
-        ...options.methods,
       }),
     );
+  }
+
+  /** Serves more methods, such as those that only a listening hub has. */
+  extend(methods: HubMethods): void {
+    for (const [name, serve] of Object.entries(methods)) this.#methods.set(name, serve);
   }
 
   /** Serves one client until its channel closes. */
