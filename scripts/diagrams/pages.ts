@@ -1,4 +1,4 @@
-import { type ChartState, chartOf } from '../../src/model/trace/chart.js';
+import { chartOf, statesOf } from '../../src/model/trace/chart.js';
 import type { FoundMachine } from './find-machines.js';
 import { mermaidOf } from './mermaid.js';
 
@@ -22,8 +22,6 @@ const fenced = (mermaid: string): string => `\`\`\`mermaid\n${mermaid}\n\`\`\``;
 const page = (...blocks: string[]): string =>
   `${[GENERATED, ...blocks].filter(Boolean).join('\n\n')}\n`;
 
-const flatten = (state: ChartState): ChartState[] => [state, ...state.children.flatMap(flatten)];
-
 /** The text of each file in diagrams/, by name. */
 export function diagramPages(found: readonly FoundMachine[]): Map<string, string> {
   const pages = found.map((one): [string, string] => [`${one.file}.md`, machinePage(one)]);
@@ -32,7 +30,7 @@ export function diagramPages(found: readonly FoundMachine[]): Map<string, string
 
 function machinePage({ file, machine, walk }: FoundMachine): string {
   const chart = chartOf(machine);
-  const busy = flatten(chart.root).filter(
+  const busy = statesOf(chart.root).filter(
     ({ entry, invokes, exit }) => entry.length + invokes.length + exit.length > 0,
   );
   return page(
@@ -79,7 +77,7 @@ function indexPage(found: readonly FoundMachine[]): string {
       ['Machine', 'One per', 'States', 'Transitions'],
       found.map(({ file, machine, walk }) => {
         const { root, transitions } = chartOf(machine);
-        const counts = [flatten(root).length - 1, transitions.length].map(String);
+        const counts = [statesOf(root).length - 1, transitions.length].map(String);
         return [`[${machine.id}](${file}.md)`, walk?.actor.per ?? '', ...counts];
       }),
     ),

@@ -43,6 +43,11 @@ export function nodesOf(node: AnyStateNode): AnyStateNode[] {
   return [node, ...Object.values(node.states).flatMap(nodesOf)];
 }
 
+/** The same for a chart. */
+export function statesOf(state: ChartState): ChartState[] {
+  return [state, ...state.children.flatMap(statesOf)];
+}
+
 export function transitionsOf(node: AnyStateNode): AnyTransitionDefinition[] {
   return [...[...node.transitions.values()].flat(), ...(node.always ?? [])];
 }
@@ -85,7 +90,8 @@ function triggerOf(transition: AnyTransitionDefinition): string {
   if (!eventType.startsWith('xstate.')) return eventType;
   if ('delay' in transition) return `after ${transition.delay}`;
   if (eventType.startsWith('xstate.done.state.')) return 'done';
-  const work = source.invoke.find(({ id }) => eventType.endsWith(`.${id}`));
+  const invoked = nodesOf(source.machine.root).flatMap((node) => node.invoke);
+  const work = invoked.find(({ id }) => eventType.endsWith(`.${id}`));
   return work ? `${work.src} ${OUTCOMES[eventType.split('.')[1]]}` : eventType;
 }
 
