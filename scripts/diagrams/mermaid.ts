@@ -35,7 +35,9 @@ export function mermaidOf({ root, transitions }: Chart): string {
   const inside = ({ path, key, initial, children }: ChartState): string[] => [
     ...children.flatMap(declare),
     ...(left.has(path) ? [`state "any ${path ? `in ${key}` : 'state'}" as ${idOf(path)}_any`] : []),
-    ...(initial && !isGroup(initial) ? [`[*] --> ${idOf(initial)}`] : []),
+    ...(initial && (!path || entered(path) !== entered(''))
+      ? [`[*] --> ${idOf(entered(path))}`]
+      : []),
   ];
   const declare = (state: ChartState): string[] => {
     const note = { parallel: ' (in parallel)', final: ' (final)' }[state.type as string] ?? '';

@@ -57,7 +57,11 @@ export function mutantsOf(machine: AnyStateMachine): Mutant[] {
         add(`${id} | flip the guard`, [id, pathOf(node)], flipped);
       }
       for (const [index, action] of actions.entries()) {
-        add(`${id} | drop ${actionName(action)}`, [id], without([...slot, branch, 'actions'], index));
+        add(
+          `${id} | drop ${actionName(action)}`,
+          [id],
+          without([...slot, branch, 'actions'], index),
+        );
       }
     }
   }
