@@ -11,4 +11,33 @@ interface CommandEntry {
 }
 
 /** Every verb, in the order that the help lists them. */
-export const COMMANDS: Record<string, CommandEntry> = {};
+export const COMMANDS: Record<string, CommandEntry> = {
+  ls: {
+    summary: 'list chats, newest first',
+    load: () => import('./commands/ls.js'),
+  },
+  wait: {
+    summary: 'wait until a chat is ready or needs permission',
+    load: () => import('./commands/wait.js'),
+  },
+  pending: {
+    summary: 'list the permission requests that wait for an answer',
+    load: () => import('./commands/pending.js'),
+  },
+  session: {
+    summary: 'inspect, answer, configure or delete a chat',
+    load: () => import('./commands/session.js'),
+  },
+  daemon: {
+    summary: 'run, start, inspect or stop the daemon',
+    load: () => import('./commands/daemon.js'),
+  },
+  doctor: {
+    summary: 'check each agent, and say how to fix what is wrong',
+    load: () => import('./commands/doctor.js'),
+  },
+  replay: {
+    summary: "replay a saved trace on today's machines",
+    load: () => import('./commands/replay.js'),
+  },
+};

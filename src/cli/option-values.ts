@@ -15,3 +15,9 @@ export function secondsAsMs(text: string): number {
   if (ms > 0 && ms <= MAX_DELAY_MS) return ms;
   throw new InvalidArgumentError('Give seconds, such as 30 or 0.5, up to 24 days.');
 }
+
+/** Parses a count that cannot be zero. */
+export function positiveNumber(text: string): number {
+  if (wholeNumber(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give 1 or more.');
+}

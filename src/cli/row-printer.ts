@@ -39,6 +39,11 @@ export class RowPrinter {
     }
   }
 
+  /** Whether a row has come or changed since it was last printed. */
+  isNew(row: Row): boolean {
+    return this.#printed.get(row.id) !== row;
+  }
+
   /** Takes these rows as printed, so that only their later changes are. */
   skip(rows: Iterable<Row>): void {
     for (const row of rows) this.#printed.set(row.id, row);

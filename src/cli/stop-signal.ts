@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { StatechatError } from '../model/errors.js';
 import { ExitCode } from './failure.js';
 
@@ -13,6 +14,20 @@ export function stopSignal(): AbortSignal {
     for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, interrupt);
   }
   return stop.signal;
+}
+
+/** Resolves once the signal has aborted, which it may have already. */
+export async function stopped(signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, 'abort');
+}
+
+/** The stop signal, which also aborts with `timeout` after `timeoutMs`, if that is given. */
+export function stopSignalWithin(timeoutMs: number | undefined): AbortSignal {
+  if (timeoutMs === undefined) return stopSignal();
+  const limit = new AbortController();
+  const message = `Gave up after ${timeoutMs / 1000} s. Give a longer --timeout, or none.`;
+  setTimeout(() => limit.abort(new StatechatError('timeout', message)), timeoutMs).unref();
+  return AbortSignal.any([stopSignal(), limit.signal]);
 }
 
 /** What Ctrl-C does. The second one does not wait for the command to wind up. */

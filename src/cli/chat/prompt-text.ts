@@ -1,0 +1,28 @@
+import { MAX_MESSAGE_BYTES } from '../../model/limits.js';
+import { usageError } from '../failure.js';
+
+async function standardInput(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    if (bytes > MAX_MESSAGE_BYTES) {
+      throw usageError(
+        `The prompt is over the limit of ${MAX_MESSAGE_BYTES} bytes. Save it in a file, and tell the agent the path.`,
+      );
+    }
+    chunks.push(chunk);
+  }
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+  } catch {
+    throw usageError('Standard input is not UTF-8 text. Convert it, as `iconv -t UTF-8` does.');
+  }
+}
+
+/** The prompt in a command's arguments, where a lone `-` stands for standard input. */
+export async function promptText(words: readonly string[]): Promise<string> {
+  const text = words.length === 1 && words[0] === '-' ? await standardInput() : words.join(' ');
+  if (text.trim() === '') throw usageError('The prompt is empty. Give some text.');
+  return text;
+}
