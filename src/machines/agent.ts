@@ -4,7 +4,7 @@ import { hasReason, toWireError, type WireError } from '../model/errors.js';
 import { AGENT_EXIT_MS, AGENT_LOAD_MS, AGENT_START_MS } from '../model/limits.js';
 
 export interface AgentInput {
-  chatId: string;
+  sessionId: string;
   idleMs: number;
 }
 
@@ -15,7 +15,7 @@ export type AgentEvent =
   | { type: 'kill.requested' }
   | { type: 'process.exited'; error: WireError };
 
-/** What an agent tells its chat. It always says that it is leaving before it ends. */
+/** What an agent tells its chat. Unless it was told to go, it says why it is leaving. */
 export type AgentReport = { type: 'agent.ready' } | { type: 'agent.leaving'; error: WireError };
 
 const step = fromPromise<void>(async () => {});
@@ -77,8 +77,8 @@ export const agentMachine = setup({
     alive: {
       initial: 'initializing',
       on: {
-        'stop.requested': { target: 'stopping', actions: leaveWith(agentStopped()) },
-        'kill.requested': { target: 'killing', actions: leaveWith(agentStopped()) },
+        'stop.requested': 'stopping',
+        'kill.requested': 'killing',
         'process.exited': {
           target: 'exited',
           actions: { type: 'sayLeaving', params: ({ event }) => event.error },

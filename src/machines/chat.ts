@@ -7,7 +7,7 @@ import type { ChatStatus } from '../model/summary.js';
 import { type AgentEvent, type AgentReport, agentMachine } from './agent.js';
 
 export interface ChatInput {
-  chatId: string;
+  sessionId: string;
   /** The prompt whose turn is open. After a restart, one that never reached the agent. */
   turn: string | null;
   queue: string[];
@@ -56,15 +56,15 @@ const failed = ({ event }: { event: { error: unknown } }): TurnEnd => ({
 });
 const abandoned = ({ event }: { event: { error: WireError } }): TurnEnd => ({ error: event.error });
 
-const endAsCancelled = endTurn({ stopReason: 'cancelled' });
+const CANCELLED = { stopReason: 'cancelled' } as const;
+const endAsCancelled = endTurn(CANCELLED);
 
 const nextTurn = {
   guard: 'hasNextPrompt',
   actions: ['takeNextPrompt', 'recordTurnStart'],
 } as const;
 
-/** A hosted chat while it has an agent or work for one. At rest a chat is only a row. */
-export const chatMachine = setup({
+const chat = setup({
   types: {} as {
     input: ChatInput;
     context: ChatContext;
@@ -83,7 +83,6 @@ export const chatMachine = setup({
     hasWork: ({ context }) => context.turn !== null || context.queue.length > 0,
     hasNextPrompt: ({ context }) => context.turn === null && context.queue.length > 0,
     isQueued: ({ context, event }) => context.queue.includes(promptOf(event)),
-    isPending: ({ context, event }) => context.permissions.includes(permissionOf(event)),
     policyDecides: ({ event }) => event.type === 'permission.asked' && event.policyDecides,
     hasPermissions: ({ context }) => context.permissions.length > 0,
     hasNoPermissions: ({ context }) => context.permissions.length === 0,
@@ -123,7 +122,80 @@ export const chatMachine = setup({
     dismissPermissions: provided,
     askAgentToCancel: provided,
   },
-}).createMachine({
+});
+
+/** The agent has the prompt. */
+const turn = chat.createStateConfig({
+  entry: tellAgent('turn.began'),
+  exit: tellAgent('turn.ended'),
+  invoke: {
+    src: 'runTurn',
+    onDone: { target: 'ready', actions: [...endTurn(answered)] },
+    onError: { target: 'ready', actions: [...endTurn(failed)] },
+  },
+  initial: 'running',
+  states: {
+    running: { on: { 'cancel.requested': 'cancelling' } },
+    cancelling: {
+      entry: ['askAgentToCancel', 'dismissPermissions', 'clearPermissions'],
+      on: {
+        'cancel.requested': {},
+        'permission.asked': { actions: 'dismissPermissions' },
+      },
+      after: {
+        cancelWait: {
+          target: '#chat.hosting.leaving',
+          actions: [...endAsCancelled, tellAgent('kill.requested')],
+        },
+      },
+    },
+  },
+});
+
+/** The agent has its session and the chat's settings. */
+const serving = chat.createStateConfig({
+  type: 'parallel',
+  tags: 'serving',
+  on: {
+    'permission.asked': [
+      { guard: 'policyDecides', actions: 'applyPolicy' },
+      {
+        actions: [
+          'addPermission',
+          { type: 'presentPermission', params: ({ event }) => event.permissionId },
+        ],
+      },
+    ],
+  },
+  states: {
+    work: {
+      initial: 'ready',
+      states: {
+        ready: { always: [{ guard: 'hasTurn', target: 'committing' }, nextTurn] },
+        // The agent gets a prompt only once a crash could no longer make it run again.
+        committing: {
+          invoke: { src: 'commitSend', onDone: 'turn' },
+          on: { 'cancel.requested': { target: 'ready', actions: [...endAsCancelled] } },
+        },
+        turn,
+      },
+    },
+    // Apart from the turn, because an agent's background work also asks between turns.
+    permissions: {
+      initial: 'none',
+      states: {
+        none: { always: { guard: 'hasPermissions', target: 'waiting' } },
+        waiting: {
+          always: { guard: 'hasNoPermissions', target: 'none' },
+          on: { 'permission.answered': { actions: 'removePermission' } },
+        },
+      },
+    },
+  },
+});
+
+/** A hosted chat while it has an agent or work for one. At rest a chat is only a row. */
+export const chatMachine = chat.createMachine({
   id: 'chat',
   context: ({ input }) => ({ ...input, permissions: [], endsAs: 'idle', failure: null }),
   initial: 'hosting',
@@ -132,7 +204,7 @@ export const chatMachine = setup({
       invoke: {
         id: 'agent',
         src: 'agent',
-        input: ({ context: { chatId, idleMs } }) => ({ chatId, idleMs }),
+        input: ({ context: { sessionId, idleMs } }) => ({ sessionId, idleMs }),
       },
       initial: 'starting',
       on: {
@@ -154,7 +226,10 @@ export const chatMachine = setup({
           ],
         },
         // A turn that has not reached the agent needs nobody's consent to end.
-        'cancel.requested': { guard: 'hasTurn', actions: [...endAsCancelled] },
+        'cancel.requested': {
+          guard: 'hasTurn',
+          actions: [{ type: 'recordTurnEnd', params: CANCELLED }, 'clearTurn'],
+        },
         'permission.asked': { actions: 'dismissPermissions' },
         'stop.requested': {
           target: '.leaving',
@@ -178,77 +253,10 @@ export const chatMachine = setup({
       },
       states: {
         starting: { always: nextTurn, on: { 'agent.ready': 'serving' } },
-        serving: {
-          type: 'parallel',
-          tags: 'serving',
-          on: {
-            'permission.asked': [
-              { guard: 'policyDecides', actions: 'applyPolicy' },
-              {
-                actions: [
-                  'addPermission',
-                  { type: 'presentPermission', params: ({ event }) => event.permissionId },
-                ],
-              },
-            ],
-          },
-          states: {
-            work: {
-              initial: 'ready',
-              states: {
-                ready: { always: [{ guard: 'hasTurn', target: 'committing' }, nextTurn] },
-                // The agent gets a prompt only once a crash could no longer make it run again.
-                committing: {
-                  invoke: { src: 'commitSend', onDone: 'turn' },
-                  on: { 'cancel.requested': { target: 'ready', actions: [...endAsCancelled] } },
-                },
-                turn: {
-                  entry: tellAgent('turn.began'),
-                  exit: tellAgent('turn.ended'),
-                  invoke: {
-                    src: 'runTurn',
-                    onDone: { target: 'ready', actions: [...endTurn(answered)] },
-                    onError: { target: 'ready', actions: [...endTurn(failed)] },
-                  },
-                  initial: 'running',
-                  states: {
-                    running: { on: { 'cancel.requested': 'cancelling' } },
-                    cancelling: {
-                      entry: ['askAgentToCancel', 'dismissPermissions', 'clearPermissions'],
-                      on: {
-                        'cancel.requested': {},
-                        'permission.asked': { actions: 'dismissPermissions' },
-                      },
-                      after: {
-                        cancelWait: {
-                          target: '#chat.hosting.leaving',
-                          actions: [...endAsCancelled, tellAgent('kill.requested')],
-                        },
-                      },
-                    },
-                  },
-                },
-              },
-            },
-            // Apart from the turn, because an agent's background work also asks between turns.
-            permissions: {
-              initial: 'none',
-              states: {
-                none: { always: { guard: 'hasPermissions', target: 'waiting' } },
-                waiting: {
-                  always: { guard: 'hasNoPermissions', target: 'none' },
-                  on: {
-                    'permission.answered': { guard: 'isPending', actions: 'removePermission' },
-                  },
-                },
-              },
-            },
-          },
-        },
+        serving,
         // The next agent waits for this one to be gone: two must never write one session.
         leaving: {
           on: {
-            'agent.leaving': {},
             'xstate.done.actor.agent': [
               {
                 guard: 'hasWork',

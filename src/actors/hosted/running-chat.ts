@@ -50,7 +50,7 @@ export class RunningChat {
 
   constructor(options: RunningChatOptions) {
     const { runtime, store, log, idleMs, isWatched } = options;
-    const { sessionId: chatId, turn, queue } = log.detail;
+    const { sessionId, turn, queue } = log.detail;
     this.#options = options;
     this.log = log;
     this.output = options.output;
@@ -59,9 +59,9 @@ export class RunningChat {
     this.permissions = new PermissionDesk(log, (event) => this.send(event));
     const abandon = (): void => void this.actor.stop();
     this.actor = rootActor(runtime, this.#chatLogic(), {
-      id: `chat:${chatId}`,
+      id: `chat:${sessionId}`,
       input: {
-        chatId,
+        sessionId,
         idleMs,
         turn: turn?.promptId ?? null,
         queue: queue.map((it) => it.promptId),
