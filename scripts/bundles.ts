@@ -1,6 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type BuildOptions, build as esbuild } from 'esbuild';
+import { writeNotices } from './notices.js';
+import { chartLayouts } from './page/chart-layouts.js';
 
 const common = {
   bundle: true,
@@ -8,6 +10,7 @@ const common = {
   format: 'esm',
   target: 'es2023',
   logLevel: 'warning',
+  metafile: true,
 } satisfies BuildOptions;
 
 const forNode = {
@@ -35,7 +38,7 @@ const programs = Object.fromEntries(
 
 /** Bundles everything, because unbundled imports would cost a command more than its work does. */
 export async function build(): Promise<void> {
-  await Promise.all([
+  const bundles = await Promise.all([
     esbuild({
       ...forNode,
       entryPoints: present({ cli: 'src/cli/main.ts', ...programs }),
@@ -61,5 +64,30 @@ export async function build(): Promise<void> {
       entryPoints: present({ client: 'src/client.ts', machines: 'src/machines/index.ts' }),
       packages: 'external',
     }),
+    esbuild({
+      ...common,
+      platform: 'browser',
+      outdir: 'dist/web',
+      entryPoints: present({
+        index: 'src/web/index.html',
+        icon: 'src/web/icon.svg',
+        page: 'src/web/main.tsx',
+      }),
+      loader: { '.html': 'copy', '.svg': 'copy' },
+      chunkNames: 'chunks/[name]-[hash]',
+      minify: true,
+      plugins: [chartLayouts],
+    }),
+    // One plain script, which every browser that has SharedWorker can start.
+    esbuild({
+      ...common,
+      splitting: false,
+      format: 'iife',
+      platform: 'browser',
+      outdir: 'dist/web',
+      entryPoints: present({ 'page-host': 'src/web/host/worker.ts' }),
+      minify: true,
+    }),
   ]);
+  writeNotices(bundles.map(({ metafile }) => metafile));
 }

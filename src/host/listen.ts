@@ -1,11 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import type { RequestListener } from 'node:http';
 import type { Home } from '../io/home.js';
 import { writePrivateFile } from '../io/private-files.js';
 import { listenOnSocket } from '../io/socket-listener.js';
 import { type ConfigInput, parseConfig, parseListen } from '../model/config.js';
+import { parseParams } from '../model/params.js';
+import { LINK_PARAMS, type LinkOptions, type PageLink } from '../model/site/wire.js';
 import type { Hub } from './hub/hub.js';
+import { LinkCodes } from './site/link-codes.js';
 
 /** The keys of `websocket` in config.json, which they replace. */
 export type ListenOptions = NonNullable<ConfigInput['websocket']>;
@@ -18,6 +20,8 @@ export interface Listening {
   token: string;
   /** The unix socket, if the hub has a home. */
   socket: string | undefined;
+  /** Makes a link to the page that is served at this address. */
+  link(options?: LinkOptions): PageLink;
   close(): void;
 }
 
@@ -30,11 +34,7 @@ function tokenOf(home: Home | undefined): string {
   return token;
 }
 
-const upgradeOnly: RequestListener = (_request, response) => {
-  response.writeHead(426, { 'content-type': 'text/plain' }).end('This address serves a WebSocket.');
-};
-
-/** Opens the WebSocket listener and then, with a home, its unix socket. */
+/** Opens the WebSocket listener, which also serves the page, and then, with a home, its unix socket. */
 export async function listen(hub: Hub, options: ListenOptions = {}): Promise<Listening> {
   const { home, config } = hub.base;
   const { websocket } = parseConfig(
@@ -43,14 +43,19 @@ export async function listen(hub: Hub, options: ListenOptions = {}): Promise<Lis
   );
   const token = websocket.token ?? tokenOf(home);
   // Loaded here, so that an engine that never listens does not pay for ws and http.
-  const { listenOnWeb } = await import('../io/web-listener.js');
+  const [{ listenOnWeb }, { servePage }] = await Promise.all([
+    import('../io/web-listener.js'),
+    import('./site/serve-page.js'),
+  ]);
+  const rules = { ...websocket, ...parseListen(websocket.listen), token };
+  const codes = new LinkCodes(hub.runtime.clock);
   const web = await listenOnWeb({
-    ...websocket,
-    ...parseListen(websocket.listen),
-    token,
+    ...rules,
     accept: (channel) => hub.accept(channel, 'remote'),
-    serve: upgradeOnly,
+    serve: servePage(rules, codes),
   });
+  const link = (where?: LinkOptions): PageLink => codes.link(web.address, where);
+  hub.extend({ '_statechat/link': (params) => link(parseParams(LINK_PARAMS, params)) });
   hub.listening = web.address;
   try {
     // Last, because clients take the socket to mean that the daemon is ready.
@@ -60,7 +65,14 @@ export async function listen(hub: Hub, options: ListenOptions = {}): Promise<Lis
       unix?.close();
       web.close();
     };
-    return { address: web.address, url: `ws://${web.address}`, token, socket: home?.socket, close };
+    return {
+      address: web.address,
+      url: `ws://${web.address}`,
+      token,
+      socket: home?.socket,
+      link,
+      close,
+    };
   } catch (error) {
     web.close();
     throw error;
