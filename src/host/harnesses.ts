@@ -1,6 +1,6 @@
 import { findProgram } from '../io/find-program.js';
 import { programPath } from '../io/program-path.js';
-import type { Config } from '../model/config.js';
+import { badConfig, type Config } from '../model/config.js';
 import { invalidParams } from '../model/errors.js';
 import { BUILT_IN, type Harness, harnessFrom } from '../model/harness.js';
 
@@ -19,7 +19,12 @@ export function harnessesOf(
   const harnesses = new Map<string, Harness>();
   for (const [name, profile] of profiles) {
     const harness = harnessFrom(name, profile);
-    if (harness) harnesses.set(name, harness);
+    if (!harness)
+      throw badConfig(
+        'config.json',
+        `harnesses.${name} needs an argv, such as ["${name}", "--acp"]`,
+      );
+    harnesses.set(name, harness);
   }
   return harnesses;
 }

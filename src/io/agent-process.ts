@@ -24,8 +24,11 @@ export interface AgentProcess {
   kill(): void;
 }
 
-/** An agent that runs in the hub's own process. It speaks ACP on the channel that it is given. */
-export type InProcessAgent = (channel: Channel) => void;
+/**
+ * An agent that runs in the hub's own process, and speaks ACP on the channel that it is given.
+ * If it returns a promise, it is given time to settle that once the channel has closed.
+ */
+export type InProcessAgent = (channel: Channel) => unknown;
 
 export interface SpawnOptions {
   harness: Harness;
@@ -109,13 +112,20 @@ export function spawnAgent({
 
 export function runInProcess(agent: InProcessAgent): AgentProcess {
   const [channel, theirs] = memoryChannels();
-  let stop = (): void => {};
+  const cleanedUp = Promise.allSettled([agent(theirs)]);
+  let exit = (): void => {};
   const exited = new Promise<AgentExit>((resolve) => {
-    stop = () => {
-      channel.close();
-      queueMicrotask(() => resolve({ code: 0 }));
-    };
+    exit = () => resolve({ code: 0 });
   });
-  agent(theirs);
-  return { pid: null, channel, exited, terminate: stop, kill: stop };
+  const stopAfter = (wait: Promise<unknown>) => (): void => {
+    channel.close();
+    void wait.then(exit);
+  };
+  return {
+    pid: null,
+    channel,
+    exited,
+    terminate: stopAfter(cleanedUp),
+    kill: stopAfter(Promise.resolve()),
+  };
 }

@@ -13,6 +13,7 @@ export type AgentEvent =
   | { type: 'turn.ended' }
   | { type: 'stop.requested' }
   | { type: 'kill.requested' }
+  | { type: 'output.closed' }
   | { type: 'process.exited'; error: WireError };
 
 /** What an agent tells its chat. Unless it was told to go, it says why it is leaving. */
@@ -79,6 +80,8 @@ export const agentMachine = setup({
       on: {
         'stop.requested': 'stopping',
         'kill.requested': 'killing',
+        // It can never answer again. Its exit, which follows, says why.
+        'output.closed': { actions: 'kill' },
         'process.exited': {
           target: 'exited',
           actions: { type: 'sayLeaving', params: ({ event }) => event.error },

@@ -24,7 +24,9 @@ const profile = section({
       v.check((argv) => Boolean(argv[0]), 'it must start with a program'),
     ),
   ),
-  env: v.optional(v.record(v.string(), v.string())),
+  env: v.optional(
+    v.record(v.string(), v.string('it must be a string'), 'it must be an object of variables'),
+  ),
   kind: v.optional(v.literal('acp', 'only "acp" is supported; use the agent\'s ACP adapter')),
   family: v.optional(word),
   mode: v.optional(word),

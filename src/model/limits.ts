@@ -21,6 +21,8 @@ export const HISTORY_PAGE_BYTES = MIB;
 export const MAX_HISTORY_PAGE_BYTES = 4 * MIB;
 /** Chunks are stored in runs of at most this much text, so that a page can end near its bound. */
 export const STORED_RUN_CHARS = 64 * KIB;
+/** A chat commits at once, not with the others, when it has staged this much text. */
+export const STAGED_CHARS = MIB;
 /** A stored run this short is rewritten to take the next chunks, so slow streams stay compact. */
 export const GROWING_RUN_CHARS = 2 * KIB;
 

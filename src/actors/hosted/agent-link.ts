@@ -40,6 +40,7 @@ export class AgentLink {
   /** Resolves, once the process has gone, to what any unanswered request fails with. */
   readonly exited: Promise<StatechatError>;
   readonly #rpc: Rpc;
+  readonly #hangUp = new AbortController();
 
   constructor(
     harness: Harness,
@@ -62,9 +63,13 @@ export class AgentLink {
         if (frame === undefined || frame.startsWith('{"jsonrpc"')) listener.unreadable(error);
         else output.add(`[stdout, not ACP] ${head(frame, PREVIEW_CHARS)}\n`);
       },
-      // An agent that has closed its output can never answer again.
-      closed: () => process.kill(),
+      closed: () => this.#hangUp.abort(),
     });
+  }
+
+  /** Aborts when the agent's output closes, which may be before it exits. */
+  get hungUp(): AbortSignal {
+    return this.#hangUp.signal;
   }
 
   async request<Result>(

@@ -24,7 +24,12 @@ export function agentLogic(log: ChatLog, launch: () => AgentLink): typeof agentM
         launched = new Promise((resolve) => resolve(launch()));
         const report = (error: unknown): void =>
           sendBack({ type: 'process.exited', error: toWireError(error) });
-        launched.then((link) => link.exited).then(report, report);
+        launched
+          .then((link) => {
+            link.hungUp.onabort = () => sendBack({ type: 'output.closed' });
+            return link.exited;
+          })
+          .then(report, report);
       }),
       initialize: step(async (...args) => {
         await initialize(...args);

@@ -25,6 +25,7 @@ export interface RunningChatOptions {
   /** Throws if the harness or the chat's folder is missing. */
   launch(): { harness: Harness; process: AgentProcess };
   isWatched(): boolean;
+  commit(): void;
   /** Called once, when the actor has ended. With an error, the log may not match the store. */
   onEnd(error?: unknown): void;
 }
@@ -169,6 +170,7 @@ export class RunningChat {
     const isServing = this.#isServing();
     if (!isServing && !OFFER_KINDS.has(update.sessionUpdate)) return;
     this.log.appendUpdate(notification);
+    if (this.log.isHeavy) this.#options.commit();
     this.permissions.observe(update);
     if (isServing && OFFER_KINDS.has(update.sessionUpdate)) this.settings().follow(update);
   }

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
 import type { AgentOutput } from '../../actors/hosted/agent-link.js';
@@ -26,7 +26,7 @@ export interface LauncherOptions {
 }
 
 function checkFolder(cwd: string): void {
-  if (statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) return;
+  if (existsSync(cwd) && statSync(cwd).isDirectory()) return;
   throw invalidParams(
     'cwd.missing',
     `The chat's folder ${cwd} does not exist or is not a folder. Create it, or start a chat in another.`,
@@ -40,7 +40,7 @@ export class Launcher {
 
   constructor(options: LauncherOptions) {
     this.#options = options;
-    this.#config = options.config();
+    this.#config = this.config();
   }
 
   /** An edit that breaks the config stops new chats, which name the fault, and no others. */
@@ -52,9 +52,12 @@ export class Launcher {
     }
   }
 
+  /** Throws if the config, or a harness in it, is bad. */
   config(): Config {
-    this.#config = this.#options.config();
-    return this.#config;
+    const config = this.#options.config();
+    this.harnesses(config);
+    this.#config = config;
+    return config;
   }
 
   harnesses(config = this.#lastGoodConfig()): Map<string, Harness> {

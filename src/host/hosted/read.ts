@@ -8,7 +8,7 @@ import { HOSTED_EPOCH } from './followers.js';
 
 export type InheritedChat = Pick<Chat, 'read' | 'call'>;
 
-type Found = Pick<Slice, 'records' | 'hasMore'>;
+type Found = Pick<Slice, 'records' | 'hasMore' | 'endsPage'>;
 
 async function readStored(
   store: Store,
@@ -49,9 +49,15 @@ export async function readHosted(
   if (range.beforeSeq > seam + 1) parts.push(() => readStored(store, stored, range, signal));
   if (range.backwards) parts.reverse();
   for (const [index, read] of parts.entries()) {
-    const { records, hasMore } = await read();
+    const { records, hasMore, endsPage } = await read();
     if (records.length === 0) continue;
-    return { records, hasMore: hasMore || index < parts.length - 1, lastSeq, epoch: HOSTED_EPOCH };
+    return {
+      records,
+      endsPage,
+      hasMore: hasMore || index < parts.length - 1,
+      lastSeq,
+      epoch: HOSTED_EPOCH,
+    };
   }
   return { records: [], hasMore: false, lastSeq, epoch: HOSTED_EPOCH };
 }

@@ -116,6 +116,7 @@ export class Supervisor {
       idleMs,
       launch: () => launcher.launch(harness, cwd, output),
       isWatched: () => followers.isWatched(sessionId),
+      commit: () => logs.commit(),
       onEnd: (error) => {
         this.#running.delete(sessionId);
         this.#outputs.set(sessionId, output);

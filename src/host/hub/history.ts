@@ -111,7 +111,7 @@ export async function readPage(
       throw invalidParams('cursor_future', message);
     }
     const allFit = (query.backwards ? records.toReversed() : records).every((it) => page.add(it));
-    if (allFit && slice.hasMore && records.length > 0 && page.hasRoom) continue;
+    if (allFit && slice.hasMore && records.length > 0 && page.hasRoom && !slice.endsPage) continue;
     const events = query.backwards ? page.records.reverse() : page.records;
     const hasMore = !allFit || slice.hasMore;
     return { events, hasMore, lastSeq, peer: chat.ref.peer, _meta: { statechat: { epoch } } };

@@ -159,12 +159,14 @@ export class Hub {
 
 /** Opens a hub, and first finishes whatever the last one on the same store left undone. */
 export async function createHub(options: HubOptions = {}): Promise<Hub> {
-  const hub = new Hub(options, openHome(options));
+  const base = openHome(options);
+  let hub: Hub | undefined;
   try {
+    hub = new Hub(options, base);
     await hub.hosted.supervisor.recover();
     return hub;
   } catch (error) {
-    await hub.close();
-    throw hub.base.store.explain(error);
+    await (hub ?? base).close();
+    throw base.store.explain(error);
   }
 }

@@ -43,6 +43,8 @@ export interface Slice {
   /** Oldest first, and only of the kinds asked for. Empty only if `hasMore` is false. */
   records: ChatRecord[];
   hasMore: boolean;
+  /** The read was costly, so the page ends here even if it has room. */
+  endsPage?: true;
   lastSeq: number;
   epoch: string;
 }

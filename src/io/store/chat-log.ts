@@ -9,7 +9,7 @@ import {
   RunBuilder,
 } from '../../model/chunk-run.js';
 import type { ChatSetup } from '../../model/hosted-chat.js';
-import { GROWING_RUN_CHARS, STORED_RUN_CHARS } from '../../model/limits.js';
+import { GROWING_RUN_CHARS, STAGED_CHARS, STORED_RUN_CHARS } from '../../model/limits.js';
 import type { ChatRecord, MuxMessages } from '../../model/record.js';
 import type { ChatDetail } from '../../model/summary.js';
 import type { StoredChat } from './chat-table.js';
@@ -29,6 +29,7 @@ export interface Committed {
 }
 
 interface Staged extends Committed {
+  chars: number;
   writes: ((store: Store) => void)[];
   waiters: { resolve(): void; reject(error: unknown): void }[];
 }
@@ -74,6 +75,10 @@ export class ChatLog {
   /** Aborts if the chat is deleted or a commit fails. Later writes are dropped. */
   get ended(): AbortSignal {
     return this.#ended.signal;
+  }
+
+  get isHeavy(): boolean {
+    return (this.#staged?.chars ?? 0) >= STAGED_CHARS;
   }
 
   append<K extends keyof MuxMessages>(kind: K, msg: MuxMessages[K]): void {
@@ -157,7 +162,14 @@ export class ChatLog {
 
   #stage(): Staged {
     if (this.#staged) return this.#staged;
-    this.#staged = { sessionId: this.sessionId, runs: [], changes: [], writes: [], waiters: [] };
+    this.#staged = {
+      sessionId: this.sessionId,
+      chars: 0,
+      runs: [],
+      changes: [],
+      writes: [],
+      waiters: [],
+    };
     if (!this.ended.aborted) this.#onStaged(this);
     return this.#staged;
   }
@@ -169,7 +181,9 @@ export class ChatLog {
   #endRun(): void {
     const run = this.#streaming?.finish(this.#next());
     this.#streaming = undefined;
-    if (run) this.#add(run);
+    if (!run) return;
+    this.#add(run);
+    this.#stage().chars += chunkTextOf(run.record)?.length ?? 0;
   }
 
   #appendRecord(dir: ChatRecord['dir'], kind: string, msg: unknown): void {

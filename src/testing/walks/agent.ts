@@ -36,7 +36,7 @@ export const agentWalk = defineWalk(agentMachine, {
     { type: 'kill.requested' },
   ],
   work: {
-    process: { sends: [{ type: 'process.exited', error: DIED }] },
+    process: { sends: [{ type: 'output.closed' }, { type: 'process.exited', error: DIED }] },
     initialize: { done: [true, false] },
     restoreSession: { error: [GONE, LOGIN] },
   },
@@ -71,9 +71,9 @@ export const agentWalk = defineWalk(agentMachine, {
     'a request to stop is first put politely': (step) =>
       step.did('terminate') === step.entered('stopping') &&
       (!(wasAlive(step) && is(step, 'stop.requested')) || step.did('terminate')),
-    'it is killed on request, or when it will not go': (step) =>
+    'it is killed on request, when it hangs up, or when it will not go': (step) =>
       step.did('kill') ===
-      ((wasAlive(step) && is(step, 'kill.requested')) ||
+      ((wasAlive(step) && (is(step, 'kill.requested') || is(step, 'output.closed'))) ||
         (step.before.matches('stopping') && is(step, 'xstate.after'))),
     'it ends when its processes have gone, and not before': (step) =>
       step.entered('exited') === is(step, 'process.exited'),
