@@ -2,8 +2,8 @@ import { BehaviorSubject, filter, firstValueFrom, map, type Observable, Subject 
 import { type Actor, fromCallback, fromPromise, type SnapshotFrom } from 'xstate';
 import type { Dial } from '../io/dial/dial.js';
 import { type ConnectionEvent, connectionMachine } from '../machines/connection.js';
-import { fromWireError, StatechatError, toWireError } from '../model/errors.js';
-import { RECONNECT_WAIT_MS } from '../model/limits.js';
+import { fromWireError, hasReason, StatechatError, toWireError } from '../model/errors.js';
+import { GIVE_UP_MS, RECONNECT_WAIT_MS } from '../model/limits.js';
 import type { Method, ParamsOf, ResultOf, WireNotifications } from '../model/wire.js';
 import { Link, type Notification, type RequestOptions } from './link.js';
 import { type Runtime, rootActor } from './runtime.js';
@@ -119,6 +119,24 @@ export class Connection {
     options?: RequestOptions,
   ): Promise<ResultOf<M>> {
     return (this.link ?? (await this.ready(options))).request(method, params, options);
+  }
+
+  /** Runs requests that are safe to repeat, again on the next link if theirs is lost. */
+  async untilAnswered<T>(
+    ask: (link: Link) => Promise<T>,
+    { signal, repeatOn }: RequestOptions & { repeatOn?(link: Link): boolean } = {},
+  ): Promise<T> {
+    const { clock } = this.#options.runtime;
+    const deadline = clock.now() + GIVE_UP_MS;
+    for (;;) {
+      const link = await this.ready({ signal });
+      try {
+        return await ask(link);
+      } catch (error) {
+        const wasLost = link.signal.aborted && hasReason(error, 'connection.lost');
+        if (!wasLost || repeatOn?.(link) === false || clock.now() > deadline) throw error;
+      }
+    }
   }
 
   /** Makes retries frequent until the function that it returns is called, once. */

@@ -95,3 +95,14 @@ export const EMPTY_VIEW: TabView = {
   loadingOlder: false,
   error: null,
 };
+
+/** Leaves out whatever else the object holds. */
+export function unsentOf({
+  promptId,
+  text,
+  attachments,
+  chat,
+  problem,
+}: UnsentPrompt): UnsentPrompt {
+  return { promptId, text, attachments, chat, problem };
+}

@@ -1,0 +1,56 @@
+import type { ChatRecord } from '../../model/record.js';
+import { chatKey } from '../../model/summary.js';
+import type { Notification } from '../link.js';
+
+/** News of one chat. `chat` is null where it may concern any. */
+export type News =
+  | { kind: 'records'; chat: string; records: readonly ChatRecord[]; epoch?: string }
+  | { kind: 'missed' | 'deleted' | 'reset'; chat: string | null };
+
+/** What a notification means to the readers of chats. */
+export function newsOf({ method, params }: Notification): News[] {
+  switch (method) {
+    case '_statechat/events':
+      return [
+        { kind: 'records', chat: chatKey(params), records: params.events, epoch: params.epoch },
+      ];
+    case '_acpmux/event':
+      return [{ kind: 'records', chat: chatKey(params), records: [params] }];
+    case '_acpmux/session_changed':
+      return params.kind === 'purged' ? [{ kind: 'deleted', chat: chatKey(params) }] : [];
+    case '_acpmux/lagged': {
+      const chats = params.sessionIds?.length ? params.sessionIds : params.watch ? [] : [null];
+      return chats.map((chat) => ({ kind: 'missed', chat }));
+    }
+    default:
+      return [];
+  }
+}
+
+/** Holds a reader's news, in order, while the reader is busy with history. */
+export class Inbox {
+  #held: News[] = [];
+  #reader: ((news: News[]) => void) | undefined;
+
+  put(news: News): void {
+    if (this.#held.push(news) === 1) queueMicrotask(() => this.#deliver());
+  }
+
+  /** Drops the news that a read which is about to begin will cover. */
+  clear(): void {
+    this.#held = this.#held.filter(({ kind }) => kind === 'reset');
+  }
+
+  /** Hands over what is held, and then all that comes in one tick as one batch, until stopped. */
+  read(reader: (news: News[]) => void): () => void {
+    this.#reader = reader;
+    this.#deliver();
+    return () => {
+      if (this.#reader === reader) this.#reader = undefined;
+    };
+  }
+
+  #deliver(): void {
+    if (this.#held.length > 0) this.#reader?.(this.#held.splice(0));
+  }
+}

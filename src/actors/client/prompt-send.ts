@@ -1,0 +1,198 @@
+import { BehaviorSubject, type Observable } from 'rxjs';
+import { type Actor, fromCallback, fromPromise, type SnapshotFrom } from 'xstate';
+import { type PromptSendEvent, promptSendMachine } from '../../machines/prompt-send.js';
+import { contentOf, type ReturnedPrompt } from '../../model/client/composer.js';
+import type { JournalEntry, PromptTarget } from '../../model/client/journal.js';
+import { NOT_SENT } from '../../model/client/send-errors.js';
+import { problemOf } from '../../model/client/view.js';
+import { fromWireError, toWireError, type WireError } from '../../model/errors.js';
+import { chatKey } from '../../model/summary.js';
+import type { Method, PromptAccepted, PromptResult } from '../../model/wire.js';
+import type { Connection } from '../connection.js';
+import type { Link } from '../link.js';
+import { type Runtime, rootActor } from '../runtime.js';
+import { anyLanded, makeChat } from './chat-requests.js';
+import type { HostLink } from './host-link.js';
+
+/** A send's state, as coarsely as its owners care. */
+export type SendPhase =
+  | 'sending'
+  | 'waiting'
+  | 'delivered'
+  | 'returned'
+  | 'ended'
+  | 'abandoned'
+  | 'landedLate'
+  | 'dismissed';
+
+export const isUndelivered = (phase: SendPhase): boolean =>
+  phase === 'sending' || phase === 'waiting';
+
+export interface SendOptions {
+  runtime: Runtime;
+  connection: Connection;
+  /** The host whose journal takes the prompt, if one does. */
+  journal: HostLink | undefined;
+  resend: boolean;
+  /** Whether the caller chose the promptId. */
+  named: boolean;
+  /** Resolves once no prompt that was typed before this one, for its chat, is undelivered. */
+  inLine(send: PromptSend, signal: AbortSignal): Promise<void>;
+  /** The prompt's target has turned out to be this chat. */
+  resolved(target: PromptTarget, chat: string): void;
+  adopted(chat: string): void;
+}
+
+/** The entry of a prompt that was not sent, as its composer takes it back. */
+export function returnedOf(entry: JournalEntry, error: WireError, named = false): ReturnedPrompt {
+  const { target, promptId, prompt: blocks, replaces } = entry;
+  const chat = 'chat' in target ? target.chat : 'name' in target ? target.name : null;
+  const problem = problemOf(error);
+  return { promptId, chat, problem, ...contentOf(blocks), blocks, replaces, named };
+}
+
+function phaseOf(snapshot: SnapshotFrom<typeof promptSendMachine>): SendPhase {
+  const { value } = snapshot;
+  if (typeof value === 'string') return value;
+  if ('delivered' in value) return 'delivered';
+  const waits =
+    snapshot.matches({ undelivered: 'waitingForConnection' }) ||
+    snapshot.matches({ undelivered: { linked: 'waitingForPeer' } });
+  return waits ? 'waiting' : 'sending';
+}
+
+/** The promptSend machine with its effects. */
+export class PromptSend {
+  readonly actor: Actor<typeof promptSendMachine>;
+  entry: JournalEntry;
+  acceptance: PromptAccepted | undefined;
+  reply: PromptResult | undefined;
+  readonly #options: SendOptions;
+  readonly #phases = new BehaviorSubject<SendPhase>('sending');
+  #crash: WireError | undefined;
+
+  constructor(entry: JournalEntry, options: SendOptions) {
+    this.entry = entry;
+    this.#options = options;
+    const { runtime, connection, journal, resend } = options;
+    const { promptId } = entry;
+    this.actor = rootActor(runtime, this.#logic(), {
+      id: `promptSend:${promptId}`,
+      input: {
+        promptId,
+        chat: this.chat,
+        linked: !!connection.link,
+        replayable: !!journal,
+        resend,
+      },
+      onEnd: (error) => this.#end(error),
+    });
+    this.actor.subscribe({ next: (snapshot) => this.#enter(phaseOf(snapshot)), error: () => {} });
+  }
+
+  /** The chat's id, once that is known. */
+  get chat(): string | null {
+    return 'chat' in this.entry.target ? this.entry.target.chat : null;
+  }
+
+  get named(): boolean {
+    return this.#options.named;
+  }
+
+  get phase(): SendPhase {
+    return this.#phases.value;
+  }
+
+  /** The phase now, then each change. It completes with the last. */
+  get phases(): Observable<SendPhase> {
+    return this.#phases;
+  }
+
+  /** Why it came back, failed or was abandoned. */
+  get error(): WireError | null {
+    return this.#crash ?? this.actor.getSnapshot().context.error;
+  }
+
+  /** The prompt as its composer takes it back. */
+  get returned(): ReturnedPrompt {
+    return returnedOf(this.entry, this.error ?? NOT_SENT.withdrawn, this.named);
+  }
+
+  send(event: PromptSendEvent): void {
+    if (this.actor.getSnapshot().status === 'active') this.actor.send(event);
+  }
+
+  #enter(phase: SendPhase): void {
+    if (phase !== this.phase) this.#phases.next(phase);
+  }
+
+  #end(error: unknown): void {
+    if (error !== undefined) {
+      this.#crash = toWireError(error);
+      this.#enter('abandoned');
+    }
+    this.#phases.complete();
+  }
+
+  #logic() {
+    const { connection, journal } = this.#options;
+    return promptSendMachine.provide({
+      actors: {
+        writeJournal: fromPromise(async () => {
+          await journal?.ask('journal.save', this.entry);
+        }),
+        prepare: fromPromise(({ signal }) => this.#prepare(signal)),
+        adopt: fromPromise(({ signal }) => this.#adopt(signal)),
+        hurry: fromCallback(() => connection.hurry()),
+      },
+      actions: {
+        transmit: (_, { resend }) => this.#transmit(resend),
+        eraseFromJournal: () => journal?.post('journal.erase', { id: this.entry.id }),
+      },
+    });
+  }
+
+  async #prepare(signal: AbortSignal): Promise<{ chat: string }> {
+    await this.#options.inLine(this, signal);
+    const link = await this.#options.connection.ready({ signal });
+    const { target, replaces } = this.entry;
+    const chat = await chatOf(link, target, signal);
+    if (!('chat' in target)) this.#options.resolved(target, chat);
+    const mustLook = replaces.length > 0 && !link.supports('replaces');
+    if (mustLook && (await anyLanded(link, chat, replaces, signal))) {
+      throw fromWireError(NOT_SENT.originalLanded);
+    }
+    return { chat };
+  }
+
+  async #adopt(signal: AbortSignal): Promise<void> {
+    const sessionId = `${this.chat}`;
+    await this.#options.connection.request('_statechat/adopt' as Method, { sessionId }, { signal });
+    this.#options.adopted(sessionId);
+  }
+
+  /** The request outlives the state that sent it: its reply may be what shows that it landed. */
+  #transmit(resend: boolean): void {
+    const { link } = this.#options.connection;
+    const { promptId, prompt, replaces } = this.entry;
+    const _meta = {
+      acpmux: { promptId, ...(resend && { resend }) },
+      ...(replaces.length > 0 && { statechat: { replaces } }),
+    };
+    link?.request('session/prompt', { sessionId: `${this.chat}`, prompt, _meta }).then(
+      (reply) => {
+        this.reply = reply;
+        this.send({ type: 'reply.succeeded' });
+      },
+      (error: unknown) => {
+        if (!link.signal.aborted) this.send({ type: 'reply.failed', error: toWireError(error) });
+      },
+    );
+  }
+}
+
+async function chatOf(link: Link, target: PromptTarget, signal: AbortSignal): Promise<string> {
+  if ('chat' in target) return target.chat;
+  if ('key' in target) return makeChat(link, target.newChat, target.key, signal);
+  return chatKey(await link.request('_acpmux/info', { sessionId: target.name }, { signal }));
+}

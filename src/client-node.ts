@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import { type ConnectOptions as AnyPlatformOptions, dialled } from './host/client/address.js';
+import { Client, connected } from './host/client/client.js';
+import { PageHost } from './host/client/page-host.js';
+import { dialNodeWebSocket } from './io/dial/node-web-socket.js';
+import { dialSocket } from './io/dial/socket.js';
+import { fileJournal } from './io/file-journal.js';
+import { homeAt } from './io/home.js';
+
+export * from './host/client/public.js';
+export { fileJournal };
+
+export interface ConnectOptions extends AnyPlatformOptions {
+  /**
+   * The folder whose daemon to dial if no other address is given, and in which the journal is
+   * kept: `$STATECHAT_HOME` or `~/.statechat` by default.
+   */
+  home?: string;
+}
+
+/** A client that connects in the background, so that its tabs can draw kept tails meanwhile. */
+export function createClient(options: ConnectOptions = {}): Client {
+  const home = homeAt(options.home);
+  const isElsewhere = options.url !== undefined || options.port !== undefined;
+  const dial = options.dial ?? (isElsewhere ? undefined : dialSocket(home.socket));
+  const isHomeDaemon = !isElsewhere && (!options.dial || options.home !== undefined);
+  const daemon = options.daemon ?? (isHomeDaemon ? home.socket : undefined);
+  const settled = dialled({ ...options, dial, daemon }, dialNodeWebSocket);
+  // No later process could claim the entries of a daemon that has no lasting name.
+  const journal = settled.daemon ? fileJournal(join(home.dir, 'journal')) : undefined;
+  return new Client({ ...settled, pageHost: options.pageHost ?? new PageHost({ journal }) });
+}
+
+/** Connects to a daemon. Rejects if the first attempt fails; after that, it reconnects by itself. */
+export async function connect(options: ConnectOptions = {}): Promise<Client> {
+  return connected(createClient(options), options);
+}

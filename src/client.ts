@@ -1,0 +1,16 @@
+import { type ConnectOptions, dialled } from './host/client/address.js';
+import { Client, connected } from './host/client/client.js';
+import { dialBrowserWebSocket } from './io/dial/browser-web-socket.js';
+
+export * from './host/client/public.js';
+export type { ConnectOptions };
+
+/** A client that connects in the background, so that its tabs can draw kept tails meanwhile. */
+export function createClient(options: ConnectOptions): Client {
+  return new Client(dialled(options, dialBrowserWebSocket));
+}
+
+/** Connects to a daemon. Rejects if the first attempt fails; after that, it reconnects by itself. */
+export async function connect(options: ConnectOptions): Promise<Client> {
+  return connected(createClient(options), options);
+}

@@ -1,0 +1,270 @@
+import { Subject } from 'rxjs';
+import { makeChat } from '../../actors/client/chat-requests.js';
+import { HostLink } from '../../actors/client/host-link.js';
+import { type News, newsOf } from '../../actors/client/inbox.js';
+import { KeptTails } from '../../actors/client/kept-tails.js';
+import { Outbox } from '../../actors/client/outbox.js';
+import { returnedOf } from '../../actors/client/prompt-send.js';
+import { Connection, clientClosed } from '../../actors/connection.js';
+import type { RequestOptions } from '../../actors/link.js';
+import { type Runtime, systemClock } from '../../actors/runtime.js';
+import type { Channel } from '../../io/channel.js';
+import type { Dial } from '../../io/dial/dial.js';
+import { type Port, portChannel } from '../../io/port-channel.js';
+import type { ReturnedPrompt } from '../../model/client/composer.js';
+import type { JournalEntry, NewChatOptions } from '../../model/client/journal.js';
+import { randomId } from '../../model/client/random-id.js';
+import { NOT_SENT } from '../../model/client/send-errors.js';
+import { type UnsentPrompt, unsentOf } from '../../model/client/view.js';
+import { StatechatError } from '../../model/errors.js';
+import { JOURNAL_PROMPTS } from '../../model/limits.js';
+import type { Method, ParamsOf, ResultOf } from '../../model/wire.js';
+import {
+  ChatList,
+  type ListedChat,
+  type ListOptions,
+  listChats,
+  type WaitOptions,
+  type WaitResult,
+  type WatchOptions,
+  waitForChats,
+} from '../list-client/index.js';
+import { FlightRecorder } from '../trace/flight-recorder.js';
+import { reportSteps } from '../trace/report-steps.js';
+import type { Page } from './page.js';
+import { PageHost } from './page-host.js';
+import { Tab, type TabOptions } from './tab.js';
+
+export interface ClientOptions extends Partial<Omit<Runtime, 'inspect'>> {
+  /** True shows this client's machines in the daemon's inspector. A function is XState's `inspect`. */
+  inspect?: boolean | Runtime['inspect'];
+  /** What the daemon calls this client, in a prompt's `client` for one. */
+  name?: string;
+  /**
+   * Names the daemon to the page host, which shares tails and prompts only among pages that give
+   * the same name. By default its url or socket; over a port, give one.
+   */
+  daemon?: string;
+  /**
+   * Holds kept tails and the prompt journal: a `PageHost`, or a port to one. By default the client
+   * has one of its own. With `false` it has no journal.
+   */
+  pageHost?: { connect(): Channel } | Port | false;
+  /** Whether a prompt that is lost with its connection is sent again. Default true. */
+  replay?: boolean;
+  /** Gets prompts that come back to no tab: expired ones, for instance. By default `onError` does. */
+  onUnsent?(prompt: UnsentPrompt): void;
+  /** Where `pagehide` and `visibilitychange` are heard. By default the window, if there is one. */
+  window?: Pick<EventTarget, 'addEventListener'>;
+}
+
+export interface DialledClientOptions extends ClientOptions {
+  dial: Dial;
+  /** False for a link that cannot die in silence, such as one in memory. */
+  probed?: boolean;
+}
+
+/** One page: a connection to a daemon, and any number of tabs over it. */
+export class Client {
+  /** The link's state, its notifications and its actor. */
+  readonly connection: Connection;
+  /** The last steps that this client's machines took, for `replayTrace` and the inspector. */
+  readonly recorder: FlightRecorder;
+  readonly #page: Page;
+  readonly #host: HostLink | undefined;
+  readonly #onUnsent: (prompt: UnsentPrompt) => void;
+  readonly #tabs = new Set<Tab>();
+  readonly #life = new AbortController();
+  /** Prompts that were handed back, until a tab shows their chat. */
+  #unsent: ReturnedPrompt[] = [];
+  /** Takes the entries that the host hands over. */
+  #takeEntry = (entry: JournalEntry): void => this.#page.outbox.resume(entry);
+  #closed: Promise<void> | undefined;
+  #tabsOpened = 0;
+
+  /** @internal */
+  constructor(options: DialledClientOptions) {
+    const { dial, name, probed, daemon = randomId(), replay = true } = options;
+    const { clock = systemClock, inspect, onError = console.error } = options;
+    const observer = typeof inspect === 'function' ? inspect : undefined;
+    this.recorder = new FlightRecorder({ clock, onError, inspect: observer });
+    const runtime = { clock, onError, inspect: this.recorder.inspect };
+    this.#onUnsent = options.onUnsent ?? ((prompt) => runtime.onError(notSent(prompt)));
+    this.#host = this.#linkToHost(options.pageHost ?? new PageHost(), runtime);
+    const connection = new Connection({ dial, runtime, name, probed });
+    this.connection = connection;
+    if (inspect === true) reportSteps(this.recorder, connection);
+    const news = new Subject<News>();
+    connection.notifications.subscribe((notification) => {
+      for (const item of newsOf(notification)) news.next(item);
+    });
+    const handBack = (prompt: ReturnedPrompt): void => this.#handBack(prompt);
+    const adopted = (chat: string): void => news.next({ kind: 'reset', chat });
+    const journal = replay ? this.#host : undefined;
+    this.#page = {
+      runtime,
+      connection,
+      news,
+      handBack,
+      signal: this.#life.signal,
+      tails: new KeptTails(daemon, this.#host),
+      outbox: new Outbox({ runtime, connection, daemon, journal, handBack, adopted }),
+      takeUnsent: (chat) => this.#takeUnsent(chat),
+      opening: (chat) => {
+        for (const tab of this.#tabs) if (tab.view.chat === chat) tab.handOver();
+      },
+    };
+    this.#watchWindow(options.window ?? globalThis);
+  }
+
+  /** Any method of the wire. It waits for a link, and is never sent twice. */
+  request<M extends Method>(
+    method: M,
+    params: ParamsOf<M>,
+    options?: RequestOptions,
+  ): Promise<ResultOf<M>> {
+    return this.connection.request(method, params, options);
+  }
+
+  /** Every chat of the daemon and its peers, newest first, however many pages that takes. */
+  list(options: ListOptions = {}): Promise<ListedChat[]> {
+    return listChats(this.connection, this.#page.runtime, options);
+  }
+
+  /** The list of chats, kept current across reconnects. */
+  watch(options: WatchOptions = {}): ChatList {
+    return new ChatList(this.connection, this.#page.runtime, options);
+  }
+
+  /** Waits until chats are ready, or need a permission, or meet another condition. */
+  wait(options: WaitOptions = {}): Promise<WaitResult> {
+    return waitForChats(this.connection, options);
+  }
+
+  /** Opens a tab on a chat, by id, name or prefix. With none, its first prompt makes a chat. */
+  openTab(chat?: string | null, options: TabOptions = {}): Tab {
+    this.#life.signal.throwIfAborted();
+    const tab = new Tab(this.#page, `${++this.#tabsOpened}`, options);
+    this.#tabs.add(tab);
+    tab.signal.addEventListener('abort', () => this.#tabs.delete(tab));
+    if (chat != null) tab.select(chat);
+    return tab;
+  }
+
+  /** Makes a chat, and gives a tab that is live on it. */
+  async newChat(options: NewChatOptions & TabOptions & RequestOptions = {}): Promise<Tab> {
+    const { signal } = options;
+    const key = randomId();
+    const chat = await this.connection.untilAnswered(
+      (link) => makeChat(link, options, key, signal),
+      // Without keys, a request that may have run could make a second chat.
+      { signal, repeatOn: (link) => link.supports('newKey') },
+    );
+    const tab = this.openTab(chat, options);
+    await tab.ready({ signal }).catch((error: unknown) => {
+      tab.close();
+      throw error;
+    });
+    return tab;
+  }
+
+  /**
+   * Clears the kept tails and the journal, here and in the page host, and closes every client of
+   * that host. Gives this page's undelivered prompts, and any that no page held.
+   */
+  async signOut(): Promise<UnsentPrompt[]> {
+    const unsent = this.#forgetAll();
+    this.#takeEntry = (entry) => void unsent.push(returnedOf(entry, NOT_SENT.signedOut));
+    await this.#close(this.#host?.tell('page.signOut', {}));
+    return unsent.map(unsentOf);
+  }
+
+  /** Closes every tab and the connection. Undelivered prompts stay in the journal. */
+  close(): Promise<void> {
+    this.#takeEntry = this.#closed ? this.#takeEntry : () => {};
+    return this.#close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #close(lastWord?: Promise<void>): Promise<void> {
+    this.#closed ??= (async () => {
+      for (const tab of this.#tabs) tab.notify({ type: 'page.closed' });
+      this.#page.outbox.close();
+      this.#life.abort(clientClosed());
+      this.connection.close();
+      await lastWord;
+      await this.#host?.close();
+    })();
+    return this.#closed;
+  }
+
+  #forgetAll(): ReturnedPrompt[] {
+    this.#page.tails.signOut();
+    this.#unsent = [];
+    return this.#page.outbox.withdrawAll(NOT_SENT.signedOut);
+  }
+
+  #linkToHost(host: Required<ClientOptions>['pageHost'], { clock }: Runtime): HostLink | undefined {
+    if (!host) return undefined;
+    const channel = 'postMessage' in host ? portChannel(host, 'client') : host.connect();
+    return new HostLink(channel, clock, {
+      entry: (entry) => this.#takeEntry(entry),
+      orphans: () => this.#page.outbox.claimOrphans(),
+      signedOut: () => {
+        this.#forgetAll();
+        void this.close();
+      },
+    });
+  }
+
+  #watchWindow(window: Partial<Pick<EventTarget, 'addEventListener'>>): void {
+    const hidden = (): void => {
+      for (const tab of this.#tabs) tab.notify({ type: 'page.hidden' });
+    };
+    // Phones may discard a page that went out of sight without any `pagehide`.
+    for (const type of ['pagehide', 'visibilitychange']) {
+      window.addEventListener?.(type, hidden, { signal: this.#life.signal });
+    }
+  }
+
+  #handBack(prompt: ReturnedPrompt): void {
+    this.#unsent = [...this.#unsent, prompt].slice(-JOURNAL_PROMPTS);
+    for (const tab of this.#tabs) tab.notify();
+    try {
+      this.#onUnsent(unsentOf(prompt));
+    } catch (error) {
+      this.#page.runtime.onError(error);
+    }
+  }
+
+  #takeUnsent(chat: string | null): ReturnedPrompt[] {
+    const taken = this.#unsent.filter((prompt) => prompt.chat === chat);
+    if (taken.length > 0) this.#unsent = this.#unsent.filter((prompt) => prompt.chat !== chat);
+    return taken;
+  }
+}
+
+function notSent(prompt: UnsentPrompt): StatechatError {
+  const { chat, problem } = prompt;
+  const message = `A prompt for ${chat ?? 'a new chat'} was not sent. ${problem.message}`;
+  return new StatechatError(problem.reason, message, { data: { prompt } });
+}
+
+/** A client that starts connecting at once. Its tabs can draw kept tails before it has. */
+export function createClient(options: DialledClientOptions): Client {
+  return new Client(options);
+}
+
+/** The client, once its first attempt has connected. If that fails, it is closed. */
+export async function connected(client: Client, options: RequestOptions): Promise<Client> {
+  try {
+    await client.connection.opened(options);
+    return client;
+  } catch (error) {
+    await client.close();
+    throw error;
+  }
+}

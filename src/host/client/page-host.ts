@@ -1,0 +1,178 @@
+import { LRUCache } from 'lru-cache';
+import type { HostOps } from '../../actors/client/host-link.js';
+import { returnedOf } from '../../actors/client/prompt-send.js';
+import type { Channel } from '../../io/channel.js';
+import { memoryChannels } from '../../io/memory-channel.js';
+import { type Port, portChannel } from '../../io/port-channel.js';
+import { RawJson, Rpc } from '../../io/rpc.js';
+import {
+  inOrderTyped,
+  isJournalEntry,
+  type JournalEntry,
+  type JournalStorage,
+  memoryJournal,
+} from '../../model/client/journal.js';
+import { NOT_SENT } from '../../model/client/send-errors.js';
+import { type UnsentPrompt, unsentOf } from '../../model/client/view.js';
+import { ErrorCode, invalidParams, StatechatError } from '../../model/errors.js';
+import { isObject, type JsonObject } from '../../model/json.js';
+import {
+  HOST_TAIL_BYTES,
+  JOURNAL_PROMPTS,
+  KEPT_TAIL_RECORDS,
+  KEPT_TAILS,
+} from '../../model/limits.js';
+import { bytesOver } from '../../model/text.js';
+
+export interface PageHostOptions {
+  /** Where the journal is kept; in memory unless given. Tails are only ever in memory. */
+  journal?: JournalStorage;
+}
+
+interface Page {
+  rpc: Rpc;
+  /** The ids of the journal's entries that it is sending. */
+  held: Set<string>;
+}
+
+function tailKey({ daemon, sessionId }: JsonObject): string {
+  if (typeof daemon !== 'string' || typeof sessionId !== 'string' || !sessionId) {
+    throw invalidParams('params.invalid', 'A tail needs a "daemon" and a "sessionId".');
+  }
+  return JSON.stringify([daemon, sessionId]);
+}
+
+/** Outlives pages, and holds what they share: the tails of recent chats, and the prompt journal. */
+export class PageHost {
+  /** As JSON text, which is what is measured and what is sent. */
+  readonly #tails = new LRUCache<string, string>({ max: KEPT_TAILS });
+  readonly #journal: JournalStorage;
+  /** Those that have neither left nor been signed out. */
+  readonly #pages = new Set<Page>();
+  #lastJob: Promise<unknown> = Promise.resolve();
+
+  readonly #ops: { [Op in keyof HostOps]: (params: JsonObject, page: Page) => unknown } = {
+    'chat.tail': (params) => this.#keepTail(tailKey(params), params.tail),
+    'chat.tail.get': (params) => new RawJson(this.#tails.get(tailKey(params)) ?? 'null'),
+    'journal.save': (entry, page) => this.#save(entry, page),
+    'journal.erase': ({ id }, { held }) =>
+      this.#inTurn(() => held.delete(`${id}`) && this.#journal.erase(`${id}`)),
+    'journal.claim': ({ daemon }, page) => this.#claim(`${daemon}`, page),
+    'page.signOut': async (_, page) => {
+      for (const entry of await this.#signOut()) page.rpc.notify('journal.entry', entry);
+    },
+    'page.leave': (_, page) => this.#leave(page),
+  };
+
+  constructor({ journal = memoryJournal() }: PageHostOptions = {}) {
+    this.#journal = journal;
+  }
+
+  /** Gives a page in this process its end of a channel. Passing the host as `pageHost` calls this. */
+  connect(): Channel {
+    const [near, far] = memoryChannels();
+    this.#accept(far);
+    return near;
+  }
+
+  /** Serves the page at the other end of a port, which passes that end as `pageHost`. */
+  serve(port: Port): void {
+    this.#accept(portChannel(port, 'hub'));
+  }
+
+  /**
+   * Forgets every tail, empties the journal and closes every page's client. A page hands back its
+   * own pending prompts; this gives those that no page held.
+   */
+  async signOut(): Promise<UnsentPrompt[]> {
+    const entries = await this.#signOut();
+    return entries.map((entry) => unsentOf(returnedOf(entry, NOT_SENT.signedOut)));
+  }
+
+  #accept(channel: Channel): void {
+    const run = async (op: string, params: unknown): Promise<unknown> => {
+      // Names are matched whole, so that an op this host lacks is never taken for one it has.
+      if (!Object.hasOwn(this.#ops, op)) {
+        const message = `The page host has no op ${JSON.stringify(op.slice(0, 100))}.`;
+        throw new StatechatError('method.unknown', message, { code: ErrorCode.unknownMethod });
+      }
+      if (!this.#pages.has(page) && op !== 'page.leave') {
+        throw new StatechatError('client.signed_out', 'This page was signed out. Open a new one.');
+      }
+      return this.#ops[op as keyof HostOps](isObject(params) ? params : {}, page);
+    };
+    const rpc = new Rpc(channel, {
+      request: run,
+      notification: (op, params) => void run(op, params).catch(() => {}),
+      closed: () => void this.#leave(page).catch(() => {}),
+    });
+    const page: Page = { rpc, held: new Set() };
+    this.#pages.add(page);
+  }
+
+  /** A tail over a bound is refused whole: cut here, it could claim to hold all of its chat. */
+  #keepTail(key: string, tail: unknown): void {
+    // Whatever comes of it, the page has read past the older tail.
+    this.#tails.delete(key);
+    if (tail === undefined || tail === null) return;
+    const text = JSON.stringify(tail);
+    const records = isObject(tail) && Array.isArray(tail.events) ? tail.events.length : Number.NaN;
+    if (!(records <= KEPT_TAIL_RECORDS) || bytesOver(text, HOST_TAIL_BYTES)) {
+      const message = `A tail holds at most ${KEPT_TAIL_RECORDS} "events" and ${HOST_TAIL_BYTES} bytes.`;
+      throw new StatechatError('tail.refused', message);
+    }
+    this.#tails.set(key, text);
+  }
+
+  #save(entry: JsonObject, { held }: Page): Promise<void> {
+    if (!isJournalEntry(entry)) throw invalidParams('params.invalid', 'Not a journal entry.');
+    return this.#inTurn(async () => {
+      const count = [...this.#pages].reduce((sum, page) => sum + page.held.size, 0);
+      if (count >= JOURNAL_PROMPTS && !held.has(entry.id)) {
+        throw new StatechatError('journal.full', `The journal holds ${JOURNAL_PROMPTS} prompts.`);
+      }
+      await this.#journal.save(entry);
+      held.add(entry.id);
+    });
+  }
+
+  #claim(daemon: string, { held, rpc }: Page): Promise<void> {
+    return this.#inTurn(async () => {
+      for (const entry of (await this.#journal.claim(daemon)).sort(inOrderTyped)) {
+        held.add(entry.id);
+        rpc.notify('journal.entry', entry);
+      }
+    });
+  }
+
+  #leave(page: Page): Promise<void> {
+    this.#pages.delete(page);
+    return this.#inTurn(async () => {
+      const ids = [...page.held];
+      page.held.clear();
+      for (const id of ids) await this.#journal.release(id);
+      if (ids.length > 0) for (const { rpc } of this.#pages) rpc.notify('journal.orphans', {});
+    });
+  }
+
+  #signOut(): Promise<JournalEntry[]> {
+    const pages = [...this.#pages];
+    this.#pages.clear();
+    this.#tails.clear();
+    for (const { rpc } of pages) rpc.notify('page.signedOut', {});
+    return this.#inTurn(async () => {
+      const orphans = (await this.#journal.claim()).sort(inOrderTyped);
+      const ids = [...orphans.map(({ id }) => id), ...pages.flatMap(({ held }) => [...held])];
+      for (const { held } of pages) held.clear();
+      for (const id of ids) await this.#journal.erase(id);
+      return orphans;
+    });
+  }
+
+  /** Storage may be asynchronous, and an erase must never overtake its save. */
+  #inTurn<T>(job: () => T | Promise<T>): Promise<T> {
+    const done = this.#lastJob.then(job);
+    this.#lastJob = done.catch(() => {});
+    return done;
+  }
+}

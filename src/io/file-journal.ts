@@ -1,0 +1,80 @@
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isJournalEntry, type JournalEntry, type JournalStorage } from '../model/client/journal.js';
+import { makePrivateFolder } from './private-files.js';
+import { birthOf } from './process-tree.js';
+
+/** `<entry id>.<owner>.json`, and `.part` while it is written. */
+const FILE_NAME = /^([a-z0-9]+)\.([\w-]+)\.(json|part)$/i;
+const NOBODY = 'free';
+
+/** Where the system tells when a process began, a later one with the same pid is another owner. */
+function ownerName(pid: number): string {
+  return `${pid}_${birthOf(pid)?.replaceAll('/', '-') ?? ''}`;
+}
+
+function isAlive(owner: string): boolean {
+  const pid = Number.parseInt(owner, 10);
+  try {
+    return pid > 0 && process.kill(pid, 0) && ownerName(pid) === owner;
+  } catch {
+    return false;
+  }
+}
+
+/** Gives undefined if the file is not there, as when another process was quicker. */
+function ifPresent<T>(use: () => T): T | undefined {
+  try {
+    return use();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** A file that is no entry is left where it is, for its owner to look at. */
+function entryIn(path: string): JournalEntry | undefined {
+  try {
+    const value: unknown = JSON.parse(readFileSync(path, 'utf8'));
+    return isJournalEntry(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * A journal that survives its process: one owner-only file for each prompt. A file's name says
+ * which process has claimed it, so a claim is a rename, and only one process can win that.
+ */
+export function fileJournal(folder: string): JournalStorage {
+  const self = ownerName(process.pid);
+  const pathOf = (id: string, owner = self, ending = 'json'): string =>
+    join(folder, `${id}.${owner}.${ending}`);
+  const move = (from: string, to: string): boolean =>
+    ifPresent(() => {
+      renameSync(from, to);
+      return true;
+    }) ?? false;
+
+  return {
+    save(entry) {
+      const part = pathOf(entry.id, self, 'part');
+      makePrivateFolder(folder);
+      writeFileSync(part, JSON.stringify(entry), { mode: 0o600 });
+      renameSync(part, pathOf(entry.id));
+    },
+    erase: (id) => rmSync(pathOf(id), { force: true }),
+    release: (id) => void move(pathOf(id), pathOf(id, NOBODY)),
+    claim: (daemon) =>
+      (ifPresent(() => readdirSync(folder)) ?? []).flatMap((name) => {
+        const [, id, owner, ending] = FILE_NAME.exec(name) ?? [];
+        const path = join(folder, name);
+        if (!id || !owner || isAlive(owner)) return [];
+        // Its writer died before it was whole, and so before the prompt was sent.
+        if (ending === 'part') rmSync(path, { force: true });
+        const entry = entryIn(path);
+        const isWanted = entry?.id === id && entry.daemon === (daemon ?? entry.daemon);
+        return isWanted && move(path, pathOf(id)) ? [entry] : [];
+      }),
+  };
+}
