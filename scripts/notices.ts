@@ -7,10 +7,13 @@ const NOTICE_FILE = /^(licen[cs]e|copying|notice)/i;
 
 function noticeOf(folder: string): string {
   const read = (file: string): string => readFileSync(join(folder, file), 'utf8').trim();
-  const { name, version, license } = JSON.parse(read('package.json'));
-  const files = readdirSync(folder).filter((file) => NOTICE_FILE.test(file));
-  if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file to ship.`);
-  return [`${name} ${version} (${license})`, ...files.map(read)].join('\n\n');
+  const { name, version, license, author } = JSON.parse(read('package.json'));
+  const texts = readdirSync(folder)
+    .filter((file) => NOTICE_FILE.test(file))
+    .map(read);
+  // Some packages only name their licence and their author.
+  const named = `Copyright (c) ${author?.name ?? author}\nhttps://spdx.org/licenses/${license}.html`;
+  return [`${name} ${version} (${license})`, ...(texts.length > 0 ? texts : [named])].join('\n\n');
 }
 
 /** Writes the licence of every package of which some code is in a bundle. */
