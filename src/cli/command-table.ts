@@ -28,6 +28,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: 'inspect, answer, configure or delete a chat',
     load: () => import('./commands/session.js'),
   },
+  host: {
+    summary: 'add, list or remove the other machines whose chats are listed here',
+    load: () => import('./commands/host.js'),
+  },
   daemon: {
     summary: 'run, start, inspect or stop the daemon',
     load: () => import('./commands/daemon.js'),

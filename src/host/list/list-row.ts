@@ -47,6 +47,8 @@ function wordingOf(members: { title?: string | null }): Wording {
   return { text: text.slice(1, -1), bytes: bytes - 2, title: members.title ?? null };
 }
 
+export const hashOf = (key: string): string => hash('sha256', key, 'buffer').toString('hex', 0, 16);
+
 type Listable = Pick<ChatStub, 'sessionId' | 'status' | 'updatedAt'> & Partial<ChatSummary>;
 
 export function toListRow({ status, tools, ...members }: Listable): ListRow {
@@ -55,7 +57,7 @@ export function toListRow({ status, tools, ...members }: Listable): ListRow {
   const masked = maskSummary(members);
   return {
     key,
-    hash: hash('sha256', key, 'buffer').toString('hex', 0, 16),
+    hash: hashOf(key),
     sessionId: members.sessionId,
     peer: members.peer,
     name: members.name ?? key,

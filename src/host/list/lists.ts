@@ -30,7 +30,7 @@ export interface Lists {
 
 /** Any caller on the network may be another machine's daemon, which would keep what it is sent. */
 function viewFor(caller: Caller, withTools = false): RowView {
-  return { masked: (caller as { origin?: string }).origin === 'remote', withTools };
+  return { masked: caller.origin === 'remote', withTools };
 }
 
 /** Serves every method whose reply grows with the fleet. */
@@ -40,7 +40,10 @@ export function createLists({ sources, resolve, runtime: { clock } }: ListsOptio
   const watchers = new Watchers(index, resolve);
 
   const reply = (caller: Caller, write: () => Measured): Promise<RawJson> =>
-    caller.bulky(async () => new RawJson((await pacer.inTurn(write)).text));
+    caller.bulky(async () => {
+      const { text, bytes } = await pacer.inTurn(write);
+      return new RawJson(text, bytes);
+    });
 
   async function list(
     caller: Caller,

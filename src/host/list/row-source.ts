@@ -1,11 +1,25 @@
 import { map, type Observable } from 'rxjs';
+import { MAX_NAME_CHARS } from '../../model/limits.js';
 import type { ChatRef } from '../../model/summary.js';
 import type { ChatSource } from '../hub/source.js';
 import { type ListRow, toListRow } from './list-row.js';
 
+/** The record that changed a row. */
+export interface ChangeCause {
+  kind: string;
+  seq: number;
+  /** Set if reading the record would mean dialling its host. */
+  unlinked?: true;
+}
+
 /** A row that is new or changed, or a chat that is gone. */
-export type RowChange =
-  { kind: string; seq: number; row: ListRow } | { kind: 'purged'; ref: ChatRef };
+export type RowChange = (ChangeCause & { row: ListRow }) | { kind: 'purged'; ref: ChatRef };
+
+/** A cause as another daemon stated it, if it did. */
+export function causeOf(kind: unknown, seq: unknown): ChangeCause {
+  const isKind = typeof kind === 'string' && kind !== 'purged' && kind.length <= MAX_NAME_CHARS;
+  return { kind: isKind ? kind : 'status', seq: Number.isSafeInteger(seq) ? Number(seq) : 0 };
+}
 
 export const refOf = (change: RowChange): ChatRef => ('ref' in change ? change.ref : change.row);
 

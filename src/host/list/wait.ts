@@ -10,10 +10,11 @@ import {
   Observable,
 } from 'rxjs';
 import type { Clock } from '../../actors/runtime.js';
+import { splitDetail } from '../../model/hosted-chat.js';
 import { MEETS } from '../../model/list/conditions.js';
 import { MAX_TIMEOUT_MS } from '../../model/list/limits.js';
 import type { ListParams, WaitCondition } from '../../model/list/wire.js';
-import { type ChatDetail, type ChatRef, chatKey, NO_OFFER } from '../../model/summary.js';
+import { type ChatDetail, type ChatRef, chatKey } from '../../model/summary.js';
 import type { Chat } from '../hub/source.js';
 import type { ListIndex } from './list-index.js';
 import { type ListRow, toListRow } from './list-row.js';
@@ -51,10 +52,7 @@ export function namedChats({ sessions = [] }: WaitParams, { resolve }: WaitConte
   return Promise.all(sessions.map((key) => resolve(key)));
 }
 
-function detailRow(detail: ChatDetail): ListRow {
-  const summary = Object.entries(detail).filter(([key]) => !(key in NO_OFFER || key === 'pending'));
-  return toListRow(Object.fromEntries(summary) as unknown as ChatDetail);
-}
+const detailRow = (detail: ChatDetail): ListRow => toListRow(splitDetail(detail).summary);
 
 function deletedRow({ sessionId, peer }: ChatRef, updatedAt: number): WaitedRow {
   return { ...toListRow({ sessionId, peer, status: 'closed', updatedAt }), missing: true };

@@ -23,7 +23,7 @@ const KIND_OF_RECORD = new Map([
 
 type Changed = WireNotifications['_acpmux/session_changed'];
 
-function changedParams(change: RowChange, view: RowView): Changed {
+function changedParams(change: RowChange, view: RowView): Changed | RawJson {
   if ('ref' in change) {
     const ref = { sessionId: change.ref.sessionId, peer: change.ref.peer };
     return { ...ref, kind: 'purged', session: ref };
@@ -32,7 +32,7 @@ function changedParams(change: RowChange, view: RowView): Changed {
   const kind = KIND_OF_RECORD.get(recordKind) ?? recordKind;
   const own = JSON.stringify({ sessionId: row.sessionId, peer: row.peer, kind, recordKind, seq });
   const [session] = fillPage([row], summaryFormat(view), {}).items;
-  return new RawJson(`${own.slice(0, -1)},"session":${session?.text}}`) as unknown as Changed;
+  return new RawJson(`${own.slice(0, -1)},"session":${session?.text}}`);
 }
 
 /** One connection's watch. While it is behind, only the latest news of each chat is held for it. */
@@ -115,7 +115,7 @@ export class Watchers {
         caller.notify('_acpmux/session_changed', changedParams(change, watcher.options)),
       );
     }
-    if ('row' in change && change.kind === 'permission_request') {
+    if ('row' in change && change.kind === 'permission_request' && !change.unlinked) {
       // A chat that cannot be read any more has no request left to answer.
       this.#announceRequest(change.row, change.seq).catch(() => {});
     }

@@ -1,0 +1,129 @@
+import type { Clock } from '../../../actors/runtime.js';
+import type { Bucket } from '../../../io/nats-bucket.js';
+import { StatechatError } from '../../../model/errors.js';
+import {
+  allChatsOf,
+  chatEntryKey,
+  type HostEntry,
+  hostEntry,
+  hostKey,
+  type Version,
+} from '../../../model/fleet/entries.js';
+import {
+  CONCURRENT_PUTS,
+  MAX_ENTRY_BYTES,
+  MISSED_HEARTBEATS,
+} from '../../../model/fleet/limits.js';
+import { fillPage } from '../../../model/list/pager.js';
+import type { ListIndex } from '../../list/list-index.js';
+import { hashOf, summaryFormat } from '../../list/list-row.js';
+import type { ChangeCause } from '../../list/row-source.js';
+import type { Seal } from './seal.js';
+
+export interface PublisherOptions {
+  bucket: Bucket;
+  seal: Seal;
+  index: ListIndex;
+  clock: Clock;
+  name: string;
+  host: Pick<HostEntry, 'daemonId' | 'url' | 'heartbeatMs'>;
+}
+
+const FORMAT = summaryFormat({ masked: true, withTools: true });
+
+/** Writes this host's entries, for as long as one connection lasts. */
+export class Publisher {
+  /** Entries before this revision were in the bucket before this host joined. */
+  joinedAt = 0;
+  readonly #options: PublisherOptions;
+  /** Chats to write, by id. However often one changes while it waits, it is written once. */
+  readonly #due = new Map<string, ChangeCause | undefined>();
+  #version: Version = { generation: 0, count: 0 };
+  #hostRevision = 0;
+  #writing: Promise<void> | undefined;
+  #hasWrittenAll = false;
+
+  constructor(options: PublisherOptions) {
+    this.#options = options;
+  }
+
+  /** Takes this host's name, unless another daemon holds it, and starts a generation. */
+  async claim(): Promise<void> {
+    const { bucket, seal, clock, name, host } = this.#options;
+    const entry = await bucket.get(hostKey(name));
+    const last = entry && seal.open(entry, hostEntry);
+    if (entry && last?.state === 'up' && last.daemonId !== host.daemonId) {
+      if (clock.now() - entry.writtenAt < MISSED_HEARTBEATS * last.heartbeatMs) {
+        const message = `Another daemon in the fleet is called ${name}. Set another fleet.name.`;
+        throw new StatechatError('fleet.name_taken', message);
+      }
+    }
+    const generation = Math.max(Math.floor(clock.now()), (last?.generation ?? 0) + 1);
+    this.#version = { generation, count: 0 };
+    this.#hostRevision = entry?.revision ?? 0;
+    await this.beat('up');
+    this.joinedAt = this.#hostRevision;
+  }
+
+  /** Fails if the entry is not as we left it, which is how a rebuilt bucket is noticed. */
+  async beat(state: HostEntry['state']): Promise<void> {
+    const { bucket, seal, index, name, host } = this.#options;
+    const chats = this.#hasWrittenAll ? index.byId.size : null;
+    const entry: HostEntry = { ...this.#nextVersion(), ...host, state, chats };
+    const key = hostKey(name);
+    // Nothing follows a farewell, and a heartbeat may still be on its way.
+    const expected = state === 'up' ? this.#hostRevision : undefined;
+    this.#hostRevision = await bucket.put(key, seal.sign(key, JSON.stringify(entry)), expected);
+  }
+
+  /** Writes every chat, then erases what earlier generations left. */
+  async writeAll(): Promise<void> {
+    const { bucket, index, name } = this.#options;
+    await index.load({ localOnly: true });
+    for (const id of index.byId.keysArray()) this.#due.set(id, this.#due.get(id));
+    await this.#drain();
+    await bucket.purge(allChatsOf(name), this.joinedAt);
+    this.#hasWrittenAll = true;
+  }
+
+  /** Writes a chat as it is when its turn comes, or that it is gone. */
+  write(sessionId: string, cause?: ChangeCause): Promise<void> {
+    this.#due.set(sessionId, cause);
+    return this.#drain();
+  }
+
+  #drain(): Promise<void> {
+    this.#writing ??= this.#writeDue();
+    return this.#writing;
+  }
+
+  async #writeDue(): Promise<void> {
+    // The changes of one commit come together, and need only one write.
+    await undefined;
+    while (this.#due.size > 0) {
+      const puts: Promise<number>[] = [];
+      for (const [sessionId, cause] of this.#due) {
+        this.#due.delete(sessionId);
+        if (puts.push(this.#put(sessionId, cause)) === CONCURRENT_PUTS) break;
+      }
+      await Promise.all(puts);
+    }
+    this.#writing = undefined;
+  }
+
+  #put(sessionId: string, cause: ChangeCause | undefined): Promise<number> {
+    const { bucket, seal, index, name } = this.#options;
+    const row = index.byId.get(sessionId);
+    const maxBytes = Math.min(MAX_ENTRY_BYTES, bucket.maxValueBytes);
+    const [session] = fillPage(row ? [row] : [], FORMAT, { maxBytes }).items;
+    const own = JSON.stringify({ ...this.#nextVersion(), sessionId, ...cause });
+    const json = session ? `${own.slice(0, -1)},"session":${session.text}}` : own;
+    const key = chatEntryKey(name, row?.hash ?? hashOf(sessionId));
+    return bucket.put(key, seal.sign(key, json));
+  }
+
+  #nextVersion(): Version {
+    this.#version = { ...this.#version, count: this.#version.count + 1 };
+    return this.#version;
+  }
+}
