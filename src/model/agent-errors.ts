@@ -20,9 +20,10 @@ export function missingAgent(
   { name, argv, install }: Harness,
   why = 'was not found',
 ): StatechatError {
+  const setting = name.startsWith('--') ? name : `harnesses.${name}.argv in config.json`;
   const remedy = install
     ? `Install it with \`${install}\`, or try the harness "demo", which needs nothing.`
-    : `Install it, or correct harnesses.${name}.argv in config.json.`;
+    : `Install it, or correct ${setting}.`;
   return new StatechatError(
     'harness.missing',
     `The program "${argv[0]}" of harness "${name}" ${why}. ${remedy}`,

@@ -74,6 +74,13 @@ const FAULTS: [RegExp, reason: string, remedy: string][] = [
 /** Names a storage fault and its remedy. */
 export function storeError(error: unknown, path: string): StatechatError {
   if (error instanceof StatechatError) return error;
+  if (/bindings file|NODE_MODULE_VERSION/.test(messageOf(error))) {
+    return new StatechatError(
+      'store.not_built',
+      'better-sqlite3 has not been built for this Node. Where statechat is installed, run `npm rebuild better-sqlite3`, allowing its install script if npm asks.',
+      { code: ErrorCode.internal, cause: error },
+    );
+  }
   const code = String((error as NodeJS.ErrnoException).code);
   const [, reason = 'store.failed', remedy = ''] = FAULTS.find(([it]) => it.test(code)) ?? [];
   const message = `Cannot use ${path}: ${messageOf(error)}. ${remedy}`.trimEnd();
