@@ -51,6 +51,7 @@ export async function listen(hub: Hub, options: ListenOptions = {}): Promise<Lis
   const codes = new LinkCodes(hub.runtime.clock);
   const web = await listenOnWeb({
     ...rules,
+    fleetToken: hub.peers.fleetToken,
     accept: (channel) => hub.accept(channel, 'remote'),
     serve: servePage(rules, codes),
   });
@@ -60,6 +61,7 @@ export async function listen(hub: Hub, options: ListenOptions = {}): Promise<Lis
   try {
     // Last, because clients take the socket to mean that the daemon is ready.
     const unix = home && (await listenOnSocket(home.socket, (channel) => hub.accept(channel)));
+    hub.joinFleet(web.address);
     const close = (): void => {
       hub.listening = null;
       unix?.close();

@@ -8,6 +8,8 @@ const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
 export interface AdmissionRules {
   token: string;
+  /** Also admitted: what the other hosts of a fleet on NATS dial with. */
+  fleetToken?: string;
   /** The address that the listener is bound to. */
   host: string;
   port: number;
@@ -45,7 +47,7 @@ const digest = (text: string): Buffer => createHash('sha256').update(text).diges
 
 export function checkToken(
   { headers, url = '' }: IncomingMessage,
-  { token }: AdmissionRules,
+  { token, fleetToken = token }: AdmissionRules,
 ): Refusal | undefined {
   const protocols = headers['sec-websocket-protocol']?.split(',').map((it) => it.trim()) ?? [];
   const offered = [
@@ -53,7 +55,9 @@ export function checkToken(
     protocols.find((it) => it.startsWith(TOKEN_SUBPROTOCOL))?.slice(TOKEN_SUBPROTOCOL.length),
     parseUrl(`http://host${url}`)?.searchParams.get('token'),
   ];
-  if (offered.some((it) => it && timingSafeEqual(digest(it), digest(token)))) return undefined;
+  const isOurs = (it: string): boolean =>
+    [token, fleetToken].some((ours) => timingSafeEqual(digest(it), digest(ours)));
+  if (offered.some((it) => it && isOurs(it))) return undefined;
   return {
     status: 401,
     text: "The token is wrong or missing. Send websocket.token, or the home's token file, as a Bearer token.",

@@ -1,5 +1,7 @@
 import * as v from 'valibot';
+import { section } from './config-section.js';
 import { StatechatError } from './errors.js';
+import { fleetSchema, peersSchema } from './fleet/config.js';
 import { AGENT_IDLE_MS } from './limits.js';
 import { describeIssue } from './params.js';
 import { POLICIES } from './policy.js';
@@ -8,14 +10,6 @@ export const DEFAULT_LISTEN = '127.0.0.1:47911';
 
 const word = v.pipe(v.string(), v.nonEmpty('it cannot be empty'));
 const policy = v.picklist(POLICIES);
-
-/** Unknown keys are refused, because a misspelt one would silently leave its default in force. */
-function section<E extends v.ObjectEntries>(entries: E) {
-  const known = Object.keys(entries).join(', ');
-  return v.strictObject(entries, (issue) =>
-    issue.expected === 'never' ? `no such key; the keys are ${known}` : 'it must be an object',
-  );
-}
 
 const profile = section({
   argv: v.optional(
@@ -90,6 +84,8 @@ const config = section({
     AGENT_IDLE_MS / 1000,
   ),
   websocket: v.optional(websocket, {}),
+  peers: v.optional(peersSchema, {}),
+  fleet: v.optional(fleetSchema),
 });
 
 /** The keys of config.json. */

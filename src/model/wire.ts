@@ -8,6 +8,7 @@ import type {
   StopReason,
 } from '@agentclientprotocol/sdk';
 import type { InferInput } from 'valibot';
+import type { PeerStatus } from './fleet/wire.js';
 import type { PARAMS } from './params.js';
 import type { ChatRecord, PermissionRequest, PromptIds, TurnStatus } from './record.js';
 import type { ChatDetail, ChatRef, ChatSummary, Diagnosis, ModelState } from './summary.js';
@@ -67,7 +68,7 @@ export interface DaemonStatus {
   sessions: number;
   liveAgents: number;
   harnesses: string[];
-  peers: unknown[];
+  peers: PeerStatus[];
   /** The WebSocket listener's bound address, as `host:port`. */
   listen: string | null;
   ready: boolean;

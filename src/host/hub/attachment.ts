@@ -22,7 +22,7 @@ export function sendUpdate(
 ): void {
   const { seq, at, kind } = record;
   const _meta = { acpmux: { seq, at, kind, replay, peer: ref.peer } };
-  caller.notify('session/update', { sessionId: ref.sessionId, update, _meta });
+  caller.notify('session/update', { sessionId: chatKey(ref), update, _meta });
 }
 
 /**

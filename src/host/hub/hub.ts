@@ -1,11 +1,15 @@
 import { type Runtime, systemClock } from '../../actors/runtime.js';
 import type { InProcessAgent } from '../../io/agent-process.js';
 import type { Channel } from '../../io/channel.js';
+import { editConfig } from '../../io/config-file.js';
 import { unknownMethod } from '../../io/rpc.js';
 import { StatechatError } from '../../model/errors.js';
 import { PARAMS, parseParams } from '../../model/params.js';
+import { chatKey } from '../../model/summary.js';
 import { VERSION } from '../../model/version.js';
 import type { DaemonStatus, ResultOf } from '../../model/wire.js';
+import type { DialPeer } from '../fleet/peer.js';
+import { Peers } from '../fleet/peers.js';
 import { CHAT_METHODS } from '../hosted/chat-methods.js';
 import { HostedChats } from '../hosted/hosted-chats.js';
 import { createLists, type Lists } from '../list/lists.js';
@@ -30,6 +34,8 @@ export interface HubOptions extends HomeOptions, Partial<Runtime> {
   cwd?: string;
   /** For simulations: when staged writes are committed. By default, after this turn's I/O. */
   defer?(commit: () => void): void;
+  /** How to reach a peer. By default, a WebSocket. */
+  dial?: DialPeer;
 }
 
 /** Serves the wire to any number of clients, from hosted chats and any other sources. */
@@ -37,6 +43,7 @@ export class Hub {
   readonly runtime: Runtime;
   readonly base: HubHome;
   readonly hosted: HostedChats;
+  readonly peers: Peers;
   /** The WebSocket listener's address, once there is one. */
   listening: string | null = null;
   readonly #sources: ChatSource[];
@@ -65,7 +72,16 @@ export class Hub {
         throw new StatechatError('transcripts.off', 'Transcripts are not served.');
       },
     });
-    this.#sources = [this.hosted];
+    const { peers, fleet } = base.config();
+    this.peers = new Peers({
+      peers,
+      fleet,
+      runtime,
+      dial: options.dial,
+      daemonId: base.store.daemonId,
+      savePeer: (name, peer) => base.home && editConfig(base.home.config, ['peers', name], peer),
+    });
+    this.#sources = [this.hosted, this.peers];
     this.#lists = createLists({ sources: this.#sources, resolve, runtime });
     this.#methods = new Map(
       Object.entries({
@@ -73,6 +89,7 @@ export class Hub {
         ...readingMethods(resolve),
         ...forwardedMethods(resolve, [...CHAT_METHODS.keys(), '_statechat/lines']),
         ...this.#lists.methods,
+        ...this.peers.methods,
         ...traceMethods(recorder),
       }),
     );
@@ -81,6 +98,11 @@ export class Hub {
   /** Serves more methods, such as those that only a listening hub has. */
   extend(methods: HubMethods): void {
     for (const [name, serve] of Object.entries(methods)) this.#methods.set(name, serve);
+  }
+
+  /** Tells a fleet on NATS, if the config names one, where this hub listens. */
+  joinFleet(listen: string): void {
+    this.peers.announce({ index: this.#lists.index, listen });
   }
 
   /** Serves one client until its channel closes. */
@@ -132,10 +154,13 @@ export class Hub {
         greet(params, connection, store.daemonId, [...this.#methods.keys()]),
 
       'session/new': async (given, connection): Promise<ResultOf<'session/new'>> => {
-        const sessionId = await this.hosted.newChat(parseParams(PARAMS['session/new'], given));
-        const chat = this.hosted.chat(sessionId);
+        const params = parseParams(PARAMS['session/new'], given);
+        const peer = params._meta?.acpmux?.peer;
+        const chat = peer
+          ? await this.peers.newChat(peer, params)
+          : this.hosted.chat(await this.hosted.newChat(params));
         connection.subscribe(chat);
-        return { sessionId, ...(await loadResult(chat, connection.signal)) };
+        return { sessionId: chatKey(chat.ref), ...(await loadResult(chat, connection.signal)) };
       },
 
       '_acpmux/status': (): DaemonStatus => ({
@@ -144,7 +169,7 @@ export class Hub {
         sessions: store.chats.count(),
         liveAgents: supervisor.liveAgents,
         harnesses: [...launcher.harnesses().keys()],
-        peers: [],
+        peers: this.peers.status(),
         listen: this.listening,
         ready: true,
         capabilities: CAPABILITIES,
