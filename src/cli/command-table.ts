@@ -12,6 +12,26 @@ interface CommandEntry {
 
 /** Every verb, in the order that the help lists them. */
 export const COMMANDS: Record<string, CommandEntry> = {
+  new: {
+    summary: 'start a chat',
+    load: () => import('./commands/new.js'),
+  },
+  send: {
+    summary: 'send a prompt to a chat, and print the reply',
+    load: () => import('./commands/send.js'),
+  },
+  run: {
+    summary: 'start a chat, send one prompt, and keep the chat',
+    load: () => import('./commands/run.js'),
+  },
+  exec: {
+    summary: 'run one prompt, with no daemon and nothing kept',
+    load: () => import('./commands/exec.js'),
+  },
+  attach: {
+    summary: 'join a chat: watch it, type prompts, answer requests',
+    load: () => import('./commands/attach.js'),
+  },
   ls: {
     summary: 'list chats, newest first',
     load: () => import('./commands/ls.js'),
@@ -24,12 +44,20 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: 'list the permission requests that wait for an answer',
     load: () => import('./commands/pending.js'),
   },
+  last: {
+    summary: "print a chat's latest reply",
+    load: () => import('./commands/last.js'),
+  },
+  history: {
+    summary: 'print what was said and done in a chat',
+    load: () => import('./commands/history.js'),
+  },
   session: {
     summary: 'inspect, answer, configure or delete a chat',
     load: () => import('./commands/session.js'),
   },
   host: {
-    summary: 'add, list or remove the other machines whose chats are listed here',
+    summary: 'add, list or remove the other hosts of a fleet',
     load: () => import('./commands/host.js'),
   },
   daemon: {
@@ -39,6 +67,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
   doctor: {
     summary: 'check each agent, and say how to fix what is wrong',
     load: () => import('./commands/doctor.js'),
+  },
+  acp: {
+    summary: 'be an ACP agent on stdio, backed by the daemon',
+    load: () => import('./commands/acp.js'),
   },
   replay: {
     summary: "replay a saved trace on today's machines",

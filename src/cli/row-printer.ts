@@ -90,7 +90,7 @@ function describe(row: Exclude<Row, MessageRow>): [string, Style] {
     case 'plan':
       return [describePlan(row), 'dim'];
     case 'permission':
-      return [`? ${safeLine(row.text, TITLE_CHARS)}: ${row.status}`, 'yellow'];
+      return [`Permission ${row.status}: ${safeLine(row.text, TITLE_CHARS)}`, 'yellow'];
     default:
       return [`! ${row.text}`, 'yellow'];
   }

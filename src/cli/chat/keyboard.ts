@@ -7,6 +7,8 @@ import {
 } from 'node:readline';
 import { Writable } from 'node:stream';
 
+const PASTE_GAP_MS = 15;
+
 /** Whether a person is there to be asked. */
 export function atTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
@@ -23,6 +25,12 @@ export class Keyboard {
   readonly #lines: string[] = [];
   /** Wakes whoever waits for a line. There is a question on screen exactly while this is set. */
   #wake: (() => void) | undefined;
+  /** A paste arrives as several lines, and one that ends in mid-line still waits for Enter. */
+  readonly #pause = setTimeout(() => {
+    if (this.#lines.length > this.#known && this.#editor.line === '') this.#wake?.();
+  }, PASTE_GAP_MS);
+  /** How many lines were there before the question. */
+  #known = 0;
 
   /** At a terminal Ctrl-C is a key: it clears the line if there is one, and else is passed on. */
   constructor(onInterrupt: () => void) {
@@ -40,7 +48,8 @@ export class Keyboard {
     })
       .on('line', (line) => {
         this.#lines.push(line);
-        this.#wake?.();
+        if (this.#isTerminal) this.#pause.refresh();
+        else this.#wake?.();
       })
       .on('SIGINT', () => (this.#wake && this.#editor.line ? this.#clearLine() : onInterrupt()))
       .on('close', () => {
@@ -59,7 +68,7 @@ export class Keyboard {
     const typedAhead = this.#lines.length > 0;
     if (!typedAhead) await this.#awaitLine('> ', signal);
     if (!this.#isTerminal || this.#lines.length === 0) return this.#lines.shift();
-    const text = this.#lines.splice(0).join('\n');
+    const text = this.#lines.splice(0).join('\n').trimEnd();
     if (typedAhead) process.stderr.write(`> ${text}\n`);
     return text;
   }
@@ -96,7 +105,10 @@ export class Keyboard {
   }
 
   close(): void {
+    clearTimeout(this.#pause);
     this.#editor.close();
+    // A pipe that is only paused would keep the process alive.
+    process.stdin.destroy();
   }
 
   #awaitLine(question: string, signal: AbortSignal): Promise<void> {
@@ -109,6 +121,7 @@ export class Keyboard {
         resolve();
       };
       this.#wake = wake;
+      this.#known = this.#lines.length;
       signal.addEventListener('abort', wake);
       this.#editor.setPrompt(question);
       this.#editor.prompt(true);
@@ -124,6 +137,7 @@ export class Keyboard {
   }
 
   #clearLine(): void {
+    this.#lines.length = this.#known;
     this.#editor.write(null, { ctrl: true, name: 'e' });
     this.#editor.write(null, { ctrl: true, name: 'u' });
   }

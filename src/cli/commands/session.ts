@@ -1,4 +1,5 @@
 import { Argument, type Command } from 'commander';
+import { notFound } from '../../model/errors.js';
 import { POLICIES, type Policy } from '../../model/policy.js';
 import { chatKey } from '../../model/summary.js';
 import { withConnection } from '../daemon/connection.js';
@@ -27,7 +28,12 @@ async function stop({ connection, out, chat, sessionId }: Subject): Promise<void
   out.result(await connection.request('_acpmux/kill', { sessionId }), text);
 }
 
-async function remove({ connection, out, chat, sessionId }: Subject): Promise<void> {
+async function remove({ connection, out, chat, sessionId, typed }: Subject): Promise<void> {
+  // Run twice, `rm build` would otherwise go on to delete `build-2`.
+  if (![chat.name, chat.sessionId, sessionId].includes(typed)) {
+    const message = `There is no chat "${typed}". Deleting takes a whole name or id, such as "${chat.name}".`;
+    throw notFound('session.not_found', message);
+  }
   const reply = await connection.request('_acpmux/kill', { sessionId, purge: true });
   out.result(reply, `Deleted ${chat.name}.`);
 }
@@ -53,7 +59,10 @@ export default function session(command: Command, out: Output): void {
       .action((key: string, ...args) =>
         withConnection(async (connection) => {
           const chat = await connection.request('_acpmux/info', { sessionId: key });
-          await act({ connection, out, chat, sessionId: chatKey(chat) }, ...(args as Args));
+          await act(
+            { connection, out, chat, sessionId: chatKey(chat), typed: key },
+            ...(args as Args),
+          );
         }),
       );
   }

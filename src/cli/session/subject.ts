@@ -7,6 +7,8 @@ export interface Subject {
   connection: Connection;
   out: Output;
   chat: ChatDetail;
-  /** The chat's key, rather than what was typed, so that a rename cannot misdirect a request. */
+  /** How the person named the chat. */
+  typed: string;
+  /** The chat's key, which is what requests carry, so that a rename cannot misdirect them. */
   sessionId: string;
 }
