@@ -187,6 +187,9 @@ describe('a chat', () => {
       code: -32602,
       reason: 'session.ambiguous',
     });
+    await expect(client.info(id.slice(0, 3))).rejects.toMatchObject({
+      reason: 'session.not_found',
+    });
     await expect(client.info('%')).rejects.toMatchObject({
       code: -32002,
       reason: 'session.not_found',

@@ -4,6 +4,8 @@ import { chatKey } from '../../model/summary.js';
 import type { Chat, ChatSource } from './source.js';
 
 const NAMED_IN_ERROR = 5;
+/** A mistyped name such as "a" would too often be the start of some other chat's id. */
+const TOO_SHORT_FOR_AN_ID = /^[\da-f]{1,3}$/;
 
 function only(key: string, chats: Chat[]): Chat {
   const [first] = chats;
@@ -21,7 +23,8 @@ function only(key: string, chats: Chat[]): Chat {
 export async function resolveChat(sources: readonly ChatSource[], key: string): Promise<Chat> {
   for (const source of sources) {
     const chats = await source.find(key, 'exact');
-    if (chats.length > 0) return only(key, chats);
+    if (chats.length > 0) if (TOO_SHORT_FOR_AN_ID.test(key)) throw unknownChat(key);
+    return only(key, chats);
   }
   return only(key, (await Promise.all(sources.map((source) => source.find(key, 'prefix')))).flat());
 }
