@@ -13,18 +13,8 @@ export interface FoldHints {
   form?: string;
   /** The prompt was typed while a turn ran, and does not begin one. */
   midTurn?: true;
-  /** This tool update repeats part of a result, and makes no row if its call is not loaded. */
-  echo?: true;
-}
-
-/** What only transcripts hold, beside the hub's own mux records. */
-export interface TranscriptMessages {
-  /** A slash command or a shell escape. */
-  command: { text: string; opensTurn: boolean };
-  /** The last `turns` prompts and their replies were undone. */
-  rollback: { turns: number };
-  /** A line that shows nothing, but that others name as their parent. */
-  link: Record<never, never>;
+  /** This result does not say that its tool succeeded. It shows as completed, but proves nothing. */
+  presumed?: true;
 }
 
 export function hintsOf({ msg }: ChatRecord): FoldHints | undefined {

@@ -112,13 +112,14 @@ export class RowBuilder {
       this.#inTurn = true;
     }
     const slot = this.#append<MessageRow>(step, speech);
-    if (form) listIn(this.#twins, speech.text).push({ slot, forms: [form], midTurn: !opensTurn });
+    if (!form) return;
+    listIn(this.#twins, twinKey(speech.text)).push({ slot, forms: [form], midTurn: !opensTurn });
   }
 
   /** Forms of one prompt lie side by side, but for those of a mid-turn prompt, which a reply may part. */
   #joinTwin({ text, attachments }: Speech, form: string, midTurn: boolean): boolean {
     const twin = this.#twins
-      .get(text)
+      .get(twinKey(text))
       ?.find(
         (it) =>
           !it.forms.includes(form) &&
@@ -161,8 +162,6 @@ export class RowBuilder {
       // A result that was written before its call, or beside it, is not undone by the call.
       if (isCall && change.status === 'running') row.status = slot.row.status;
       this.thread.replace(slot, row);
-    } else if (step.hints?.echo) {
-      return;
     } else {
       slot = this.#append<ToolRow>(step, {
         role: 'agent',
@@ -238,6 +237,11 @@ export class RowBuilder {
     for (let left = turns; left > 0 && target.parent; left--) target = target.parent;
     this.thread.moveTo(target);
   }
+}
+
+/** Forms of one prompt join its blocks with different white space. */
+function twinKey(text: string): string {
+  return text.replace(/\s+/g, '');
 }
 
 function isBlank({ text, attachments }: Speech): boolean {
