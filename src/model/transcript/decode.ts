@@ -18,6 +18,8 @@ export interface Decoding {
   head: TranscriptHead;
   /** Whether tool output is given whole, rather than just past what a row shows. */
   whole?: boolean;
+  /** Whether the lines that a subagent wrote into its parent's file are read too. */
+  inlineSubagents?: boolean;
 }
 
 /** The object on a line, if there is one. Trimming takes off a byte order mark too. */
@@ -35,12 +37,12 @@ export function entryOf(text: string): JsonObject | undefined {
  * line's offset, plus one, plus its index, so any range of a file can be read without the rest.
  */
 export function recordsOf(line: Line, decoding: Decoding): ChatRecord[] {
-  const [items, timestamp] = itemsOf(line, decoding.head);
+  const [items, timestamp] = itemsOf(line, decoding);
   const at = timeOf(timestamp) ?? decoding.head.createdAt ?? 0;
   return items.map((item, index) => recordOf(item, line.start + 1 + index, at, decoding));
 }
 
-function itemsOf(line: Line, head: TranscriptHead): [Item[], timestamp?: unknown] {
+function itemsOf(line: Line, { head, inlineSubagents }: Decoding): [Item[], timestamp?: unknown] {
   const format = FORMATS[head.format];
   if ('glimpse' in line) {
     const text = `A record of ${line.bytes.toLocaleString('en-US')} bytes is too large to show.`;
@@ -50,7 +52,8 @@ function itemsOf(line: Line, head: TranscriptHead): [Item[], timestamp?: unknown
   if (line.text.trim() === '') return [[]];
   const entry = entryOf(line.text);
   try {
-    if (entry) return [format.itemsOf(entry, head), entry.timestamp];
+    const owner = inlineSubagents && entry?.isSidechain ? { ...head, isChild: true } : head;
+    if (entry) return [format.itemsOf(entry, owner), entry.timestamp];
   } catch {
     // A field of a type that no version writes. It costs this line, like any other damage.
   }
