@@ -14,7 +14,8 @@ export function count(bytes: Bytes, { offsets }: { offsets: readonly number[] })
   for (const end of offsets.slice(1)) {
     let newlines = 0;
     while (position < end) {
-      if (held.length === 0) held = readExactly(bytes, buffer, position, Math.min(last, position + buffer.length));
+      if (held.length === 0)
+        held = readExactly(bytes, buffer, position, Math.min(last, position + buffer.length));
       const part = held.subarray(0, end - position);
       for (let at = part.indexOf(NEWLINE); at >= 0; at = part.indexOf(NEWLINE, at + 1)) newlines++;
       held = held.subarray(part.length);

@@ -21,7 +21,8 @@ export const disk: FileAccess = {
     });
     try {
       const stats = await handle.stat();
-      if (!stats.isFile()) throw transcriptError(stats.isDirectory() ? 'folder' : 'not_a_file', path);
+      if (!stats.isFile())
+        throw transcriptError(stats.isDirectory() ? 'folder' : 'not_a_file', path);
       if (!isPacked(path)) return new DiskFile(handle, path, idOf(path, stats));
       const copy = await unpackedCopy(handle, path, signal);
       await handle.close();
@@ -42,7 +43,10 @@ export const disk: FileAccess = {
     const stops = [
       // The file's watcher follows a link to it; the folder's sees another file take its name.
       watchOrPoll(path, () => listener('changed')),
-      watchOrPoll(dirname(path), (event, file) => event === 'moved' && file === name && listener(event)),
+      watchOrPoll(
+        dirname(path),
+        (event, file) => event === 'moved' && file === name && listener(event),
+      ),
     ];
     return () => {
       for (const stop of stops) stop();
@@ -62,7 +66,11 @@ class DiskFile implements OpenFile {
     this.#path = path;
   }
 
-  async run<J extends JobName>(job: J, input: JobInput<J>, signal: AbortSignal): Promise<JobOutput<J>> {
+  async run<J extends JobName>(
+    job: J,
+    input: JobInput<J>,
+    signal: AbortSignal,
+  ): Promise<JobOutput<J>> {
     const file = { fd: this.#handle.fd, path: this.#path };
     const running = runTask(isLong(job, input) ? 'bulk' : 'quick', { job, input, file }, signal);
     this.#jobs.add(running);
@@ -94,12 +102,20 @@ function openError(error: NodeJS.ErrnoException, path: string): Error {
 }
 
 /** zstd cannot be read backwards. The copy has no name, so it goes with its descriptor. */
-async function unpackedCopy(packed: FileHandle, path: string, signal: AbortSignal): Promise<FileHandle> {
+async function unpackedCopy(
+  packed: FileHandle,
+  path: string,
+  signal: AbortSignal,
+): Promise<FileHandle> {
   const name = join(tmpdir(), `statechat-${randomUUID()}`);
   const copy = await open(name, 'wx+', 0o600);
   try {
     await unlink(name);
-    await runTask('bulk', { job: 'unpack', input: { into: copy.fd }, file: { fd: packed.fd, path } }, signal);
+    await runTask(
+      'bulk',
+      { job: 'unpack', input: { into: copy.fd }, file: { fd: packed.fd, path } },
+      signal,
+    );
     return copy;
   } catch (error) {
     await copy.close();
@@ -108,11 +124,16 @@ async function unpackedCopy(packed: FileHandle, path: string, signal: AbortSigna
 }
 
 /** Watches a file or a folder's entries. If the system has no watches left, it polls. */
-export function watchOrPoll(path: string, listener: (event: FileEvent, name?: string) => void): () => void {
+export function watchOrPoll(
+  path: string,
+  listener: (event: FileEvent, name?: string) => void,
+): () => void {
   const poll = (): void => listener('changed');
   let watcher: FSWatcher | undefined;
   try {
-    watcher = watch(path, (type, name) => listener(type === 'rename' ? 'moved' : 'changed', name ?? undefined));
+    watcher = watch(path, (type, name) =>
+      listener(type === 'rename' ? 'moved' : 'changed', name ?? undefined),
+    );
     watcher.on('error', poll);
   } catch {
     watchFile(path, { interval: POLL_MS }, poll);

@@ -1,6 +1,17 @@
-import { ARTIFACT_WINDOW_BYTES, ARTIFACT_WINDOW_LINES, FIRST_READ_BYTES } from '../../model/limits.js';
-import { type ArtifactIndex, type Clue, cluesOf, indexOf, type Places } from '../../model/transcript/artifacts.js';
+import {
+  ARTIFACT_WINDOW_BYTES,
+  ARTIFACT_WINDOW_LINES,
+  FIRST_READ_BYTES,
+} from '../../model/limits.js';
+import {
+  type ArtifactIndex,
+  type Clue,
+  cluesOf,
+  indexOf,
+  type Places,
+} from '../../model/transcript/artifacts.js';
 import { entryOf, FORMATS, recordsOf } from '../../model/transcript/decode.js';
+import { transcriptError } from '../../model/transcript/errors.js';
 import type { Bytes } from './access.js';
 import { count } from './count.js';
 import { LineReader } from './line-reader.js';
@@ -11,9 +22,9 @@ import { survey } from './survey.js';
 export const FILE_JOBS = { survey, piece, count, artifacts, isTurnOpen };
 export type FileJobs = typeof FILE_JOBS;
 
-function artifacts(bytes: Bytes, { cwd, home }: Partial<Places> & Pick<Places, 'home'>): ArtifactIndex {
+function artifacts(bytes: Bytes, { cwd, home }: Places): ArtifactIndex {
   const { seal, head } = survey(bytes, {});
-  if (!head) return { artifacts: [], partial: false };
+  if (!head) throw transcriptError('empty', bytes.path);
 
   const reader = new LineReader(bytes);
   const lines: Clue[][] = [];

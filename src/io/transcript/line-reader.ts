@@ -34,7 +34,8 @@ export class LineReader {
     for (let end = before; end > floor; end = this.#heldFrom) {
       if (!this.#holds(end - 1)) this.#load(Math.max(0, end - this.#chunkBytes), end);
       const found = this.#held.lastIndexOf(NEWLINE, end - 1 - this.#heldFrom);
-      if (found >= 0) return this.#heldFrom + found < floor ? undefined : this.#heldFrom + found + 1;
+      if (found >= 0)
+        return this.#heldFrom + found < floor ? undefined : this.#heldFrom + found + 1;
     }
     return undefined;
   }
@@ -44,7 +45,8 @@ export class LineReader {
     for (let start = from; start < ceiling; start = this.#heldFrom + this.#held.length) {
       if (!this.#holds(start)) this.#load(start, Math.min(ceiling, start + this.#chunkBytes));
       const found = this.#held.indexOf(NEWLINE, start - this.#heldFrom);
-      if (found >= 0) return this.#heldFrom + found < ceiling ? this.#heldFrom + found + 1 : undefined;
+      if (found >= 0)
+        return this.#heldFrom + found < ceiling ? this.#heldFrom + found + 1 : undefined;
     }
     return undefined;
   }
@@ -73,7 +75,8 @@ export class LineReader {
     this.#bytes.check();
     const ending = /\r?\n$/.exec(this.text(Math.max(start, end - 2), end))?.[0] ?? '';
     const bytes = end - start - ending.length;
-    if (bytes <= MAX_TRANSCRIPT_RECORD_BYTES) return { start, bytes, text: this.text(start, start + bytes) };
+    if (bytes <= MAX_TRANSCRIPT_RECORD_BYTES)
+      return { start, bytes, text: this.text(start, start + bytes) };
     const glimpse = `${this.text(start, start + GLIMPSE_BYTES)}\n${this.text(end - GLIMPSE_BYTES, end)}`;
     return { start, bytes, glimpse };
   }
@@ -96,7 +99,12 @@ export class LineReader {
 }
 
 /** Reads a range that the file is known to have held. If it no longer does, it was truncated. */
-export function readExactly<B extends Buffer>(bytes: Bytes, buffer: B, start: number, end: number): B {
+export function readExactly<B extends Buffer>(
+  bytes: Bytes,
+  buffer: B,
+  start: number,
+  end: number,
+): B {
   const part = buffer.subarray(0, end - start) as B;
   if (bytes.read(part, start) < part.length) throw transcriptError('changed', bytes.path);
   return part;

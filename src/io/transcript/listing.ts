@@ -26,7 +26,10 @@ export interface Listing {
 }
 
 /** Reads each file's two ends. A path that holds no transcript, for whatever reason, gives nothing. */
-export function list({ paths, flags }: { paths: string[]; flags: number }, cancelled: Int32Array): (Listing | undefined)[] {
+export function list(
+  { paths, flags }: { paths: string[]; flags: number },
+  cancelled: Int32Array,
+): (Listing | undefined)[] {
   return paths.map((path) => {
     let fd: number | undefined;
     try {
@@ -59,7 +62,8 @@ function listingOf(file: Bytes): Listing | undefined {
     if (opening !== undefined && isSettled(head)) break;
   }
   if (!head) return undefined;
-  for (const found of titlesAtEnd(bytes, length, FORMATS[head.format])) title = better(title, found);
+  for (const found of titlesAtEnd(bytes, length, FORMATS[head.format]))
+    title = better(title, found);
   const text = (title?.text ?? opening)?.trim().split('\n', 1)[0];
   return { path, head, title: text ? firstChars(text, PREVIEW_CHARS) : undefined, size, mtimeMs };
 }
@@ -74,13 +78,17 @@ function openingOf(entry: JsonObject, head: TranscriptHead): string | undefined 
     const { text, reason } = objectOf('msg' in item && item.msg);
     const kind = 'kind' in item && item.kind;
     const isTelling = kind === 'command' && /^\/\S+ /.test(String(text));
-    if (text && (kind === 'user_message' || reason === 'delegated' || isTelling)) return stringOf(text);
+    if (text && (kind === 'user_message' || reason === 'delegated' || isTelling))
+      return stringOf(text);
   }
   return undefined;
 }
 
 function* titlesAtEnd(bytes: Bytes, size: number, format: Format): Generator<Title | undefined> {
-  const held = tail.subarray(0, bytes.read(tail.subarray(0, size), Math.max(0, size - tail.length)));
+  const held = tail.subarray(
+    0,
+    bytes.read(tail.subarray(0, size), Math.max(0, size - tail.length)),
+  );
   for (const mark of format.titleMarks) {
     for (let at = held.indexOf(mark); at >= 0; ) {
       const end = held.indexOf(NEWLINE, at) + 1 || held.length;

@@ -1,3 +1,4 @@
+import { TOOL_OUTPUT_CHARS } from '../../model/limits.js';
 import type { ChatRecord } from '../../model/record.js';
 import { type Decoding, recordsOf } from '../../model/transcript/decode.js';
 import { transcriptError } from '../../model/transcript/errors.js';
@@ -26,6 +27,8 @@ export interface Piece {
   start: number;
   end: number;
   lines: number;
+  /** Roughly the records' size as JSON, which long lines that show little do not add to. */
+  weight: number;
 }
 
 export function piece(bytes: Bytes, request: PieceRequest): Piece {
@@ -33,15 +36,23 @@ export function piece(bytes: Bytes, request: PieceRequest): Piece {
   const reader = new LineReader(bytes);
   const edge = edgeOf(reader, request);
   const lines: ChatRecord[][] = [];
-  let [start, end] = [edge, edge];
+  let [start, end, weight] = [edge, edge, 0];
   for (const span of backwards ? reader.backwards(edge, floor) : reader.forwards(edge, seal.end)) {
-    lines.push(recordsOf(reader.line(span), request));
+    const records = recordsOf(reader.line(span), request);
+    lines.push(records);
+    if (records.length > 0) weight += Math.min(span.end - span.start, TOOL_OUTPUT_CHARS);
     [start, end] = [Math.min(start, span.start), Math.max(end, span.end)];
     if (lines.length >= maxLines || end - start >= maxBytes) break;
   }
   // Checked last, so that no piece mixes a file with what was written over it.
   if (!stillHolds(bytes, seal)) throw transcriptError('changed', bytes.path);
-  return { records: (backwards ? lines.reverse() : lines).flat(), start, end, lines: lines.length };
+  return {
+    records: (backwards ? lines.reverse() : lines).flat(),
+    start,
+    end,
+    lines: lines.length,
+    weight,
+  };
 }
 
 /** Moves an offset that lies within a line to that line's far side, so that the line is read. */

@@ -16,7 +16,10 @@ export interface Survey {
 }
 
 /** `continues` says that the file is the one of `earlier`, and has at most been appended to. */
-export function survey(bytes: Bytes, { earlier }: { earlier?: Survey }): Survey & { continues: boolean } {
+export function survey(
+  bytes: Bytes,
+  { earlier }: { earlier?: Survey },
+): Survey & { continues: boolean } {
   const seemsIntact = earlier && !wasEditedInPlace(bytes, earlier.seal);
   const { size, mtimeMs } = bytes.stamp();
   const known = seemsIntact && stillHolds(bytes, earlier.seal) ? earlier : undefined;
@@ -33,7 +36,8 @@ export function survey(bytes: Bytes, { earlier }: { earlier?: Survey }): Survey 
 function endOfLines(reader: LineReader, size: number, known: Seal | undefined): number {
   const knownEnd = known?.end ?? 0;
   // A long fragment is searched once, and not again with each append.
-  const isLong = known && known.size - known.end > MAX_TRANSCRIPT_RECORD_BYTES && size >= known.size;
+  const isLong =
+    known && known.size - known.end > MAX_TRANSCRIPT_RECORD_BYTES && size >= known.size;
   const start = reader.startBefore(size, isLong ? known.size : knownEnd) ?? knownEnd;
   if (start === size || !/\}\s*$/.test(reader.text(Math.max(start, size - 8), size))) return start;
   const last = reader.line({ start, end: size });
@@ -43,9 +47,11 @@ function endOfLines(reader: LineReader, size: number, known: Seal | undefined): 
 /** Says at once what plainly is not JSON lines, however large it is. */
 function refuseOtherContent(bytes: Bytes, size: number): void {
   const start = readExactly(bytes, Buffer.alloc(4096), 0, Math.min(size, 4096));
-  if (/^(fffe|feff|7b00|007b)/.test(start.toString('hex', 0, 2))) throw transcriptError('utf16', bytes.path);
+  if (/^(fffe|feff|7b00|007b)/.test(start.toString('hex', 0, 2)))
+    throw transcriptError('utf16', bytes.path);
   const text = start.toString().trim();
-  if (size === start.length && text !== '' && !text.includes('{')) throw transcriptError('foreign', bytes.path);
+  if (size === start.length && text !== '' && !text.includes('{'))
+    throw transcriptError('foreign', bytes.path);
 }
 
 function headOf(bytes: Bytes, reader: LineReader, end: number): TranscriptHead | undefined {

@@ -2,10 +2,9 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import { fromWireError, type WireError } from '../../model/errors.js';
+import { COUNT_THREADS } from '../../model/transcript/limits.js';
 import { programPath } from '../program-path.js';
 
-/** A count is bound by memory bandwidth, to which a third thread adds little. */
-export const BULK_THREADS = 2;
 const QUICK_THREADS = 2;
 const IDLE_MS = 10_000;
 
@@ -20,14 +19,18 @@ export type TaskMessage = Task & { cancelled: Int32Array };
 export type TaskReply = { output: unknown } | { error: WireError };
 
 /** Long jobs have threads apart, so that an append or a page never waits behind one. */
-const lanes = { quick: pLimit(QUICK_THREADS), bulk: pLimit(BULK_THREADS) };
+const lanes = { quick: pLimit(QUICK_THREADS), bulk: pLimit(COUNT_THREADS) };
 const idle: { worker: Worker; retirement: NodeJS.Timeout }[] = [];
 
 /**
  * Runs a job on a worker thread. After an abort it rejects once the job has really stopped, which
  * takes one record or one read. Idle threads do not keep the process alive, and soon end.
  */
-export function runTask(lane: keyof typeof lanes, task: Task, signal: AbortSignal): Promise<unknown> {
+export function runTask(
+  lane: keyof typeof lanes,
+  task: Task,
+  signal: AbortSignal,
+): Promise<unknown> {
   return lanes[lane](async () => {
     signal.throwIfAborted();
     const worker = takeWorker();
@@ -36,7 +39,9 @@ export function runTask(lane: keyof typeof lanes, task: Task, signal: AbortSigna
     signal.addEventListener('abort', cancel);
     worker.postMessage({ ...task, cancelled } satisfies TaskMessage);
     // A worker that crashes rejects this, and is not put back.
-    const replied = once(worker, 'message').finally(() => signal.removeEventListener('abort', cancel));
+    const replied = once(worker, 'message').finally(() =>
+      signal.removeEventListener('abort', cancel),
+    );
     const [reply] = (await replied) as [TaskReply];
     putBack(worker);
     signal.throwIfAborted();
@@ -62,7 +67,10 @@ function takeWorker(): Worker {
 
 function putBack(worker: Worker): void {
   const retire = (): void => {
-    idle.splice(idle.findIndex((it) => it.worker === worker), 1);
+    idle.splice(
+      idle.findIndex((it) => it.worker === worker),
+      1,
+    );
     void worker.terminate();
   };
   worker.unref();

@@ -32,7 +32,14 @@ export interface ArtifactIndex {
 /** The little of a record that bears on artifacts, so that a long window need not be held. */
 export type Clue = { position: number } & (
   | { type: 'mentioned' | 'attached'; paths: string[] }
-  | { type: 'tool'; id: string; isCall: boolean; paths: string[]; edits: boolean; outcome?: 'proven' | 'failed' }
+  | {
+      type: 'tool';
+      id: string;
+      isCall: boolean;
+      paths: string[];
+      edits: boolean;
+      outcome?: 'proven' | 'failed';
+    }
   | { type: 'asked'; id: string; permissionId: string; allowing: unknown[] }
   | { type: 'answered'; permissionId: string; optionId: unknown }
   | { type: 'ended' }
@@ -61,12 +68,21 @@ export function cluesOf(record: ChatRecord): Clue[] {
       const texts = [change.output, ...Object.values(objectOf(change.input)), change.input].flat();
       return [
         { type: 'tool', id, isCall, paths: structuredPaths(change), edits, outcome, position },
-        ...named('mentioned', texts.flatMap((text) => pathsIn(stringOf(text) ?? ''))),
+        ...named(
+          'mentioned',
+          texts.flatMap((text) => pathsIn(stringOf(text) ?? '')),
+        ),
       ];
     }
     case 'ask': {
       const { toolCallId: id, permissionId, options, answer } = effect;
-      const asked: Clue = { type: 'asked', id, permissionId, allowing: allowing(options), position };
+      const asked: Clue = {
+        type: 'asked',
+        id,
+        permissionId,
+        allowing: allowing(options),
+        position,
+      };
       return answer ? [asked, { type: 'answered', permissionId, ...answer, position }] : [asked];
     }
     case 'answer':
@@ -83,7 +99,9 @@ function present(values: (string | undefined)[]): string[] {
 }
 
 function allowing(options: PermissionOption[]): unknown[] {
-  return options.filter(({ kind }) => /^allow/.test(stringOf(kind) ?? '')).map(({ optionId }) => optionId);
+  return options
+    .filter(({ kind }) => /^allow/.test(stringOf(kind) ?? ''))
+    .map(({ optionId }) => optionId);
 }
 
 function outcomeOf({ status }: ToolChange, { hints }: Step): 'proven' | 'failed' | undefined {
@@ -133,7 +151,10 @@ export function indexOf(clues: Iterable<Clue>, places: Places, partial: boolean)
   return { artifacts, partial: partial || found.size > MAX_ARTIFACTS };
 }
 
-function callsIn(clues: Iterable<Clue>, note: (name: string, claim: Omit<Artifact, 'path'>) => void): Call[] {
+function callsIn(
+  clues: Iterable<Clue>,
+  note: (name: string, claim: Omit<Artifact, 'path'>) => void,
+): Call[] {
   const calls: Call[] = [];
   const open = new Map<string, Call>();
   const asks = new Map<string, { call: Call; allowing: unknown[] }>();

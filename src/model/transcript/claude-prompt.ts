@@ -7,9 +7,15 @@ import { command, notice, prompt, tagged, turnEnd } from './items.js';
 
 /** Context that the CLI puts around what was typed. */
 const WRAPPERS = ['system-reminder', 'ide_opened_file', 'ide_selection'];
-const COMMAND_OUTPUTS = ['local-command-stdout', 'local-command-stderr', 'bash-stdout', 'bash-stderr'];
+const COMMAND_OUTPUTS = [
+  'local-command-stdout',
+  'local-command-stderr',
+  'bash-stdout',
+  'bash-stderr',
+];
 const COMMAND_OUTPUT = new RegExp(`^<(${COMMAND_OUTPUTS.join('|')})>`);
-const INJECTED = /^(<local-command-caveat>|<task-notification>|<teammate-message|Stop hook feedback:)/;
+const INJECTED =
+  /^(<local-command-caveat>|<task-notification>|<teammate-message|Stop hook feedback:)/;
 const INTERRUPT = /^\[Request interrupted by user( for tool use)?\]$/;
 
 /** A message's content is a string or a list of blocks. */

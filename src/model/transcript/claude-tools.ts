@@ -25,7 +25,16 @@ const KINDS = new Map<string, ToolKind>([
 ]);
 
 /** The input that best says what a call is about, first choice first. */
-const SUBJECTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description', 'path'];
+const SUBJECTS = [
+  'command',
+  'file_path',
+  'notebook_path',
+  'pattern',
+  'url',
+  'query',
+  'description',
+  'path',
+];
 
 export function itemOfToolUse(block: JsonObject): Item {
   const name = stringOf(block.name) ?? 'Tool';
@@ -50,6 +59,8 @@ export function itemOfToolResult({ tool_use_id, is_error, content }: JsonObject)
 function diffsOf(path: string, input: JsonObject): JsonObject[] {
   return [input, ...objectsOf(input.edits)].flatMap((edit) => {
     const newText = stringOf(edit.new_string ?? edit.content);
-    return newText === undefined ? [] : { path, oldText: stringOf(edit.old_string) ?? null, newText };
+    return newText === undefined
+      ? []
+      : { path, oldText: stringOf(edit.old_string) ?? null, newText };
   });
 }

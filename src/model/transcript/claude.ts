@@ -3,7 +3,16 @@ import { isObject, type JsonObject } from '../json.js';
 import { blocksOf, itemsOfUserBlocks } from './claude-prompt.js';
 import { itemOfToolResult, itemOfToolUse } from './claude-tools.js';
 import { type Format, type Item, type TranscriptHead, timeOf } from './format.js';
-import { blocksText, compacted, delegated, glimpsed, notice, oversizedResult, speech, turnEnd } from './items.js';
+import {
+  blocksText,
+  compacted,
+  delegated,
+  glimpsed,
+  notice,
+  oversizedResult,
+  speech,
+  turnEnd,
+} from './items.js';
 
 /** The parent of a first prompt, so that rewinding to before it is a rewind like any other. */
 const ROOT = 'root';
@@ -43,7 +52,9 @@ export const claude: Format = {
   itemsOfGlimpse(glimpse, head) {
     const toolCallId = glimpsed(glimpse, 'tool_use_id');
     if (!toolCallId || isInlineSubagent(/"isSidechain":\s*true/.test(glimpse), head)) return [];
-    return [oversizedResult(toolCallId, /"is_error":\s*true/.test(glimpse) ? 'failed' : 'presumed')];
+    return [
+      oversizedResult(toolCallId, /"is_error":\s*true/.test(glimpse) ? 'failed' : 'presumed'),
+    ];
   },
 
   leavesTurnOpen(entry) {

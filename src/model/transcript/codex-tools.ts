@@ -21,7 +21,8 @@ const KINDS = new Map<string, ToolKind>([
 const SELF_CONTAINED = new Set(['web_search_call', 'image_generation_call']);
 const PATCHED_FILE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;
-const FAILURE = /^(Script failed|aborted|unable to|failed|error\b|unsupported|user (rejected|cancelled)|[\w ]{0,40}(failed|rejected)\b)/i;
+const FAILURE =
+  /^(Script failed|aborted|unable to|failed|error\b|unsupported|user (rejected|cancelled)|[\w ]{0,40}(failed|rejected)\b)/i;
 const SUCCESS = /^(Success\.|Script completed|attached local image)/;
 /** A result's header, which says how it went, is no longer than this. */
 const HEADER_CHARS = 300;
@@ -36,7 +37,9 @@ export function itemOfCall(item: JsonObject): Item {
   if (patch !== undefined) {
     const paths = [...patch.matchAll(PATCHED_FILE)].map(([, path = '']) => path.trim());
     const folder = stringOf(fields.workdir);
-    const located = paths.map((path) => (folder && !path.startsWith('/') ? `${folder}/${path}` : path));
+    const located = paths.map((path) =>
+      folder && !path.startsWith('/') ? `${folder}/${path}` : path,
+    );
     return toolCall({ ...call, kind: 'edit', subject: paths.join(', '), paths: located });
   }
   const subject = commandLine(fields.command ?? fields.cmd ?? fields.path ?? fields.query ?? input);
@@ -50,9 +53,16 @@ export function itemOfOutput({ call_id, output, tools }: JsonObject): Item {
   const value = parsedIfJson(output);
   const { metadata, content, success, output: inner } = objectOf(value);
   const blocks = objectsOf(Array.isArray(value) ? value : content);
-  const isBlocks = blocks.length > 0 && blocks.every(({ type, text, data, image_url }) => type && (text ?? data ?? image_url) !== undefined);
-  const wrapped = metadata !== undefined || isObject(output) ? stringOf(inner ?? content) : undefined;
-  const text = isBlocks ? blocksText(blocks) : (wrapped ?? stringOf(output) ?? JSON.stringify(output ?? tools ?? ''));
+  const isBlocks =
+    blocks.length > 0 &&
+    blocks.every(
+      ({ type, text, data, image_url }) => type && (text ?? data ?? image_url) !== undefined,
+    );
+  const wrapped =
+    metadata !== undefined || isObject(output) ? stringOf(inner ?? content) : undefined;
+  const text = isBlocks
+    ? blocksText(blocks)
+    : (wrapped ?? stringOf(output) ?? JSON.stringify(output ?? tools ?? ''));
   const exitCode = objectOf(metadata).exit_code;
   if (typeof exitCode === 'number') return toolResult(toolCallId, outcomeOfExit(exitCode), text);
   if (success === false) return toolResult(toolCallId, 'failed', text);

@@ -3,16 +3,36 @@ import { objectOf, objectsOf, stringOf } from '../fold/loose.js';
 import { isObject, type JsonObject } from '../json.js';
 import { itemOfCall, itemOfOutput, outcomeOfText } from './codex-tools.js';
 import { type Format, type Item, type TranscriptHead, timeOf } from './format.js';
-import { blocksText, command, compacted, delegated, glimpsed, notice, oversizedResult, prompt, speech, tagged, turnEnd } from './items.js';
+import {
+  blocksText,
+  command,
+  compacted,
+  delegated,
+  glimpsed,
+  notice,
+  oversizedResult,
+  prompt,
+  speech,
+  tagged,
+  turnEnd,
+} from './items.js';
 
-const ENVELOPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'turn_context', 'compacted']);
+const ENVELOPES = new Set<unknown>([
+  'session_meta',
+  'response_item',
+  'event_msg',
+  'turn_context',
+  'compacted',
+]);
 
 /** Context that Codex sends to the model in the user's name. */
-const INJECTED = /^(<(environment_context|user_instructions|turn_aborted|subagent_notification|skill|recommended_plugins|goal_context|codex_internal_context)\b|# AGENTS\.md instructions|<image( name=[^>]*)?>$|<\/image>$)/;
+const INJECTED =
+  /^(<(environment_context|user_instructions|turn_aborted|subagent_notification|skill|recommended_plugins|goal_context|codex_internal_context)\b|# AGENTS\.md instructions|<image( name=[^>]*)?>$|<\/image>$)/;
 /** Newer versions add more of it, always in a tag. Had a person typed this, its twin would show it. */
 const WHOLLY_TAGGED = /^<([a-z]+(?:_[a-z]+)+)[\s>].*<\/\1>$/s;
 /** An editor puts its open files before the prompt, and this between the two. */
-const IDE_CONTEXT = /^\s*# (Context from my IDE setup|Files mentioned by the user):.*?## My request for Codex:\s*/s;
+const IDE_CONTEXT =
+  /^\s*# (Context from my IDE setup|Files mentioned by the user):.*?## My request for Codex:\s*/s;
 
 /**
  * Codex writes most things twice: as an item for the model and as an event for the screen. Replies
@@ -21,7 +41,8 @@ const IDE_CONTEXT = /^\s*# (Context from my IDE setup|Files mentioned by the use
 export const codex: Format = {
   name: 'codex',
   titleMarks: ['"thread_name_updated"'],
-  promptless: /"role":\s*"developer"|"type":\s*"(turn_context|world_state|compacted)"|"text":\s*"(# AGENTS|<environment_|<user_instr)/,
+  promptless:
+    /"role":\s*"developer"|"type":\s*"(turn_context|world_state|compacted)"|"text":\s*"(# AGENTS|<environment_|<user_instr)/,
 
   recognises: (entry) =>
     (ENVELOPES.has(entry.type) && isObject(entry.payload)) ||
@@ -53,7 +74,8 @@ export const codex: Format = {
   },
 
   itemsOfGlimpse(glimpse) {
-    const isResult = /"type":\s*"\w+_call_output"/.test(glimpse) && !/"type":\s*"compacted"/.test(glimpse);
+    const isResult =
+      /"type":\s*"\w+_call_output"/.test(glimpse) && !/"type":\s*"compacted"/.test(glimpse);
     const toolCallId = isResult && glimpsed(glimpse, 'call_id');
     if (!toolCallId) return [];
     const output = /"output":\s*"(.*)/.exec(glimpse)?.[1]?.replaceAll('\\n', '\n') ?? '';
@@ -75,7 +97,9 @@ export const codex: Format = {
 
   titleOf({ payload }) {
     const { type, thread_name: text } = objectOf(payload);
-    return type === 'thread_name_updated' && typeof text === 'string' ? { text, rank: 0 } : undefined;
+    return type === 'thread_name_updated' && typeof text === 'string'
+      ? { text, rank: 0 }
+      : undefined;
   },
 };
 
@@ -111,19 +135,26 @@ function itemsOfUserItem(blocks: JsonObject[], head: TranscriptHead): Item[] {
     const line = tagged(shell, 'command') ?? tagged(shell, 'user_shell_command') ?? '';
     return [command(`!${line}`, false)];
   }
-  const own = texts.filter((text) => !INJECTED.test(text.trim()) && !WHOLLY_TAGGED.test(text.trim()));
+  const own = texts.filter(
+    (text) => !INJECTED.test(text.trim()) && !WHOLLY_TAGGED.test(text.trim()),
+  );
   if (head.isChild) return delegated(own.join('\n'));
   // Pictures with no words and no wrapper are those that a tool put before the model.
   if (own.length === 0) return [];
   const images = blocks.filter(({ type }) => type === 'input_image');
-  return typed(own.join('\n'), images.map(({ image_url }) => imageOf(image_url)), 'item');
+  return typed(
+    own.join('\n'),
+    images.map(({ image_url }) => imageOf(image_url)),
+    'item',
+  );
 }
 
 function itemsOfEvent(event: JsonObject, head: TranscriptHead): Item[] {
   switch (event.type) {
     case 'user_message': {
       const text = stringOf(event.message) ?? '';
-      if (head.isChild || (event.kind ?? 'plain') !== 'plain' || INJECTED.test(text.trim())) return [];
+      if (head.isChild || (event.kind ?? 'plain') !== 'plain' || INJECTED.test(text.trim()))
+        return [];
       const images = [event.images, event.local_images].flat().filter(Boolean);
       return typed(text, images.map(imageOf), 'event');
     }
@@ -133,7 +164,11 @@ function itemsOfEvent(event: JsonObject, head: TranscriptHead): Item[] {
       const blocks = objectsOf(content);
       const images = blocks.filter((block) => /image$/.test(stringOf(block.type) ?? ''));
       const text = blocks.flatMap((block) => stringOf(block.text) ?? []).join('\n');
-      return typed(text, images.map(({ path, image_url }) => imageOf(path ?? image_url)), 'completed');
+      return typed(
+        text,
+        images.map(({ path, image_url }) => imageOf(path ?? image_url)),
+        'completed',
+      );
     }
     case 'task_complete':
       return [turnEnd('completed')];

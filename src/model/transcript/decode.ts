@@ -46,7 +46,10 @@ function itemsOf(line: Line, { head, inlineSubagents }: Decoding): [Item[], time
   const format = FORMATS[head.format];
   if ('glimpse' in line) {
     const text = `A record of ${line.bytes.toLocaleString('en-US')} bytes is too large to show.`;
-    const items = [unsupported('oversized_record', text, line), ...format.itemsOfGlimpse(line.glimpse, head)];
+    const items = [
+      unsupported('oversized_record', text, line),
+      ...format.itemsOfGlimpse(line.glimpse, head),
+    ];
     return [items, glimpsed(line.glimpse, 'timestamp')];
   }
   if (line.text.trim() === '') return [[]];

@@ -16,5 +16,7 @@ export type Problem = keyof typeof PROBLEMS;
 
 /** An error with the reason `transcript.<problem>`. */
 export function transcriptError(problem: Problem, path: string): StatechatError {
-  return new StatechatError(`transcript.${problem}`, `${path} ${PROBLEMS[problem]}`, { data: { path } });
+  return new StatechatError(`transcript.${problem}`, `${path} ${PROBLEMS[problem]}`, {
+    data: { path },
+  });
 }

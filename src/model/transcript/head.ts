@@ -3,14 +3,26 @@ import { FORMATS } from './decode.js';
 import type { TranscriptHead } from './format.js';
 
 /** What is known of a file after one more of its first lines. Undefined until one shows its format. */
-export function headAfter(head: TranscriptHead | undefined, entry: JsonObject): TranscriptHead | undefined {
-  const format = head ? FORMATS[head.format] : Object.values(FORMATS).find((it) => it.recognises(entry));
+export function headAfter(
+  head: TranscriptHead | undefined,
+  entry: JsonObject,
+): TranscriptHead | undefined {
+  const format = head
+    ? FORMATS[head.format]
+    : Object.values(FORMATS).find((it) => it.recognises(entry));
   if (!format) return undefined;
   const facts = format.factsOf(entry);
   // A fork or a subagent goes on to repeat its parent's header, which does not rename it.
   const { id, isChild, parentId } = head?.isChild === undefined ? facts : head;
   const cwd = head?.cwd ?? facts.cwd;
-  return { format: format.name, id, isChild, parentId, cwd, createdAt: head?.createdAt ?? facts.createdAt };
+  return {
+    format: format.name,
+    id,
+    isChild,
+    parentId,
+    cwd,
+    createdAt: head?.createdAt ?? facts.createdAt,
+  };
 }
 
 /** Whether later lines have nothing to add. */

@@ -10,10 +10,12 @@ export const GLIMPSE_BYTES = 4 * KIB;
 export const PIECE_LINES = 250;
 /** A count keeps one number for each block, and finds any line by counting within one block. */
 export const COUNT_BLOCK_BYTES = 4 * MIB;
+/** A count is bound by memory bandwidth, to which a third thread adds little. */
+export const COUNT_THREADS = 2;
 /** How many closed files' counts are remembered. */
 export const REMEMBERED_COUNTS = 256;
-/** A tailer holds its newest records, within the bytes of a first read. Older ones are read again. */
-export const HELD_RECORDS = 4000;
+/** A tailer holds its newest lines, within the bytes of a first read. Older ones are read again. */
+export const HELD_LINES = 4000;
 /** A watcher goes with its folder, so a missing file is also looked for this often. */
 export const MISSING_RETRY_MS = 2000;
 

@@ -7,7 +7,8 @@ export interface Places {
 }
 
 /** An absolute, `~/` or `file://` path that starts a word. A lone `/word` is more often a command. */
-const MENTION = /(?<![^\s"'`([<=,])(?:~|(?:file:\/\/)?\/[\p{L}\p{N}_.@%+-]{1,255})(?:\/[\p{L}\p{N}_.@%+~-]{1,255}){1,64}/gu;
+const MENTION =
+  /(?<![^\s"'`([<=,])(?:~|(?:file:\/\/)?\/[\p{L}\p{N}_.@%+-]{1,255})(?:\/[\p{L}\p{N}_.@%+~-]{1,255}){1,64}/gu;
 const MENTIONS_PER_TEXT = 100;
 
 /** The paths that prose or output mentions. */
@@ -29,7 +30,8 @@ export function isSystemPath(path: string): boolean {
 /** The one spelling of a path, by its text alone. Undefined for what cannot be a local file. */
 export function absolutePath(name: string, { cwd, home }: Places): string | undefined {
   const local = name.startsWith('file://') ? pathOfUrl(name) : name.replace(/^~(?=\/)/, () => home);
-  if (!local || local.length > MAX_PATH_CHARS || /^[a-z][\w+.-]*:\/\/|\0/i.test(local)) return undefined;
+  if (!local || local.length > MAX_PATH_CHARS || /^[a-z][\w+.-]*:\/\/|\0/i.test(local))
+    return undefined;
   if (!local.startsWith('/') && !cwd?.startsWith('/')) return undefined;
   const parts: string[] = [];
   for (const part of (local.startsWith('/') ? local : `${cwd}/${local}`).split('/')) {
