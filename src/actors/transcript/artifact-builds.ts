@@ -1,12 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { type Actor, fromPromise } from 'xstate';
+import { type Actor, fromPromise, waitFor } from 'xstate';
 import type { FileAccess } from '../../io/transcript/access.js';
 import { artifactBuildMachine } from '../../machines/artifact-build.js';
 import { fromWireError } from '../../model/errors.js';
 import type { ArtifactIndex, Places } from '../../model/transcript/artifacts.js';
 import { KEPT_ARTIFACT_INDEXES } from '../../model/transcript/limits.js';
 import { type Runtime, rootActor } from '../runtime.js';
-import { until } from '../until.js';
 
 /** Something to index, as it is at one moment. */
 export interface Indexable {
@@ -55,7 +54,7 @@ export class ArtifactBuilds {
     const build = running ?? this.#begin(subject, waiterId);
     const leave = (): void => build.actor.send({ type: 'waiter.left', waiterId });
     signal?.addEventListener('abort', leave);
-    const ending = until(build.actor, ({ status }) => status !== 'active', signal);
+    const ending = waitFor(build.actor, ({ status }) => status !== 'active', { signal });
     const { context, error } = await ending.finally(() =>
       signal?.removeEventListener('abort', leave),
     );

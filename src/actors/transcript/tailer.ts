@@ -1,12 +1,11 @@
 import { type Observable, Subject } from 'rxjs';
-import { type Actor, fromCallback, fromPromise, type SnapshotFrom } from 'xstate';
+import { type Actor, fromCallback, fromPromise, type SnapshotFrom, waitFor } from 'xstate';
 import { type Drained, tailerMachine, type WindowRead } from '../../machines/tailer.js';
 import { fromWireError, hasReason, StatechatError } from '../../model/errors.js';
 import { FIRST_READ_LINES } from '../../model/limits.js';
 import type { ChatRecord } from '../../model/record.js';
 import { transcriptError } from '../../model/transcript/errors.js';
 import { type Runtime, rootActor } from '../runtime.js';
-import { until } from '../until.js';
 import { type History, type HistoryRange, readHistory } from './history.js';
 import { TranscriptFile, type TranscriptPlace } from './transcript-file.js';
 import { Window } from './window.js';
@@ -60,7 +59,7 @@ export class Tailer {
           this.#track(this.#stage(input.mayBeEmpty, this.#within(signal))),
         ),
         count: fromPromise(({ signal }) => this.#count(this.#within(signal))),
-        drain: fromPromise(({ signal }) => this.#drain(this.#within(signal))),
+        drain: fromPromise(({ signal }) => this.#drain(signal)),
         watch: fromCallback(({ sendBack }) => {
           const unwatch = files.watch(path, (event) => sendBack({ type: `file.${event}` }));
           // An actor that errors runs no cleanup.
@@ -259,11 +258,9 @@ export class Tailer {
     holds: (snapshot: TailerSnapshot) => boolean,
     signal?: AbortSignal,
   ): Promise<TailerSnapshot> {
-    const snapshot = await until(
-      this.actor,
-      (now) => now.status !== 'active' || holds(now),
+    const snapshot = await waitFor(this.actor, (now) => now.status !== 'active' || holds(now), {
       signal,
-    );
+    });
     this.ended.throwIfAborted();
     return snapshot;
   }

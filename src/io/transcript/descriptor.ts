@@ -1,8 +1,10 @@
-import { fstatSync, futimesSync, readSync, writeFileSync } from 'node:fs';
+import { constants, fstatSync, futimesSync, readSync, writeFileSync } from 'node:fs';
 import { Decompress } from 'fzstd';
 import { transcriptError } from '../../model/transcript/errors.js';
 import type { Bytes } from './access.js';
 
+/** Without this, opening a FIFO waits for a writer. */
+export const OPEN_TO_READ = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
 const SETTLE_MS = 50;
 /** Text packs very well, so this much can unpack to many megabytes between two checks for a cancel. */
 const PACKED_READ_BYTES = 4096;

@@ -1,16 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { constants, type FSWatcher, type Stats, unwatchFile, watch, watchFile } from 'node:fs';
+import { type FSWatcher, type Stats, unwatchFile, watch, watchFile } from 'node:fs';
 import { type FileHandle, open, stat, unlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { transcriptError } from '../../model/transcript/errors.js';
 import { COUNT_BLOCK_BYTES } from '../../model/transcript/limits.js';
 import type { FileAccess, FileEvent, JobInput, JobName, JobOutput, OpenFile } from './access.js';
-import { isPacked } from './descriptor.js';
+import { isPacked, OPEN_TO_READ } from './descriptor.js';
 import { runTask } from './workers.js';
 
-/** Without this, opening a FIFO waits for a writer. */
-export const OPEN_TO_READ = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0);
 const POLL_MS = 250;
 
 /** The real files, read on worker threads. */

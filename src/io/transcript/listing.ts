@@ -1,14 +1,14 @@
 import { closeSync, openSync } from 'node:fs';
 import { objectOf, stringOf } from '../../model/fold/loose.js';
 import type { JsonObject } from '../../model/json.js';
-import { PREVIEW_CHARS } from '../../model/limits.js';
+import { FIRST_READ_BYTES, PREVIEW_CHARS } from '../../model/limits.js';
 import { head as firstChars } from '../../model/text.js';
 import { entryOf, FORMATS } from '../../model/transcript/decode.js';
 import type { Format, Title, TranscriptHead } from '../../model/transcript/format.js';
 import { headAfter, isSettled } from '../../model/transcript/head.js';
 import { TITLE_HEAD_BYTES, TITLE_TAIL_BYTES } from '../../model/transcript/limits.js';
 import type { Bytes } from './access.js';
-import { bytesOf, isPacked, unpacked } from './descriptor.js';
+import { bytesOf, isPacked, OPEN_TO_READ, unpacked } from './descriptor.js';
 import { LineReader, NEWLINE } from './line-reader.js';
 
 /** How much of a line is looked at to see whether it is worth parsing. */
@@ -26,24 +26,46 @@ export interface Listing {
 }
 
 /** Reads each file's two ends. A path that holds no transcript, for whatever reason, gives nothing. */
-export function list(
-  { paths, flags }: { paths: string[]; flags: number },
-  cancelled: Int32Array,
-): (Listing | undefined)[] {
-  return paths.map((path) => {
-    let fd: number | undefined;
-    try {
-      fd = openSync(path, flags);
-      return listingOf(bytesOf(fd, path, cancelled));
-    } catch {
-      return undefined;
-    } finally {
-      if (fd !== undefined) closeSync(fd);
-    }
-  });
+export function list(paths: string[], cancelled: Int32Array): (Listing | undefined)[] {
+  return paths.map((path) => withFile(path, cancelled, listingOf));
 }
 
-function listingOf(file: Bytes): Listing | undefined {
+/** The latest name of each Codex thread, by id. */
+export function threadNames(path: string, cancelled: Int32Array): Map<string, string> {
+  const names = new Map<string, string>();
+  withFile(path, cancelled, (bytes) => {
+    const { size } = bytes.stamp();
+    const reader = new LineReader(bytes);
+    for (const span of reader.forwards(Math.max(0, size - FIRST_READ_BYTES), size)) {
+      const line = reader.line(span);
+      const { id, thread_name: name } = objectOf('text' in line && entryOf(line.text));
+      if (typeof id === 'string' && typeof name === 'string') names.set(id, firstLine(name));
+    }
+  });
+  return names;
+}
+
+function withFile<T>(
+  path: string,
+  cancelled: Int32Array,
+  read: (bytes: Bytes) => T,
+): T | undefined {
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, OPEN_TO_READ);
+    return read(bytesOf(fd, path, cancelled));
+  } catch {
+    return undefined;
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+function firstLine(text: string): string {
+  return firstChars(text.trim(), PREVIEW_CHARS).split('\n', 1)[0] ?? '';
+}
+
+export function listingOf(file: Bytes): Listing | undefined {
   const { path } = file;
   const { size, mtimeMs } = file.stamp();
   const [bytes, length] = isPacked(path) ? unpackedStart(file) : [file, size];
@@ -64,8 +86,7 @@ function listingOf(file: Bytes): Listing | undefined {
   if (!head) return undefined;
   for (const found of titlesAtEnd(bytes, length, FORMATS[head.format]))
     title = better(title, found);
-  const text = (title?.text ?? opening)?.trim().split('\n', 1)[0];
-  return { path, head, title: text ? firstChars(text, PREVIEW_CHARS) : undefined, size, mtimeMs };
+  return { path, head, title: firstLine(title?.text ?? opening ?? '') || undefined, size, mtimeMs };
 }
 
 function better(earlier: Title | undefined, later: Title | undefined): Title | undefined {

@@ -20,3 +20,7 @@ export function transcriptError(problem: Problem, path: string): StatechatError 
     data: { path },
   });
 }
+
+export function isFileProblem(error: unknown): boolean {
+  return error instanceof StatechatError && error.reason.startsWith('transcript.');
+}

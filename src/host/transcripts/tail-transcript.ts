@@ -1,0 +1,244 @@
+import { basename, resolve } from 'node:path';
+import { type Runtime, systemClock } from '../../actors/runtime.js';
+import { type CountProgress, Tailer, type TailerActor } from '../../actors/transcript/tailer.js';
+import { Window } from '../../actors/transcript/window.js';
+import type { FileAccess } from '../../io/transcript/access.js';
+import { disk } from '../../io/transcript/disk.js';
+import { invalidParams } from '../../model/errors.js';
+import { Fold, toolOutputOf } from '../../model/fold/fold.js';
+import { FIRST_READ_LINES } from '../../model/limits.js';
+import type { Row, ToolRow } from '../../model/row.js';
+import { isFileProblem, transcriptError } from '../../model/transcript/errors.js';
+import type { TranscriptHead } from '../../model/transcript/format.js';
+
+export interface TailOptions extends Partial<Runtime> {
+  /** How many of the file's last lines to read at first: 2,000, unless fewer are asked for. */
+  lines?: number;
+  /** Whether to count the file's lines, so that rows get their `seq`. On by default. */
+  count?: boolean;
+  onProgress?(progress: CountProgress): void;
+  /** Aborting it closes the tail, even during the first read. */
+  signal?: AbortSignal;
+  /** For simulations: files other than the real ones. */
+  files?: FileAccess;
+}
+
+/** What a tail shows. It is never mutated, and a new one comes with each change. */
+export interface TailView {
+  /** A row that has not changed is the same object as in the view before. */
+  rows: readonly Row[];
+  /** Whether there are lines before those that are loaded. */
+  hasMore: boolean;
+  /** How many of the file's lines are loaded, not counting those appended since it was opened. */
+  lines: number;
+  /** Changes when the file is rotated, truncated or rewritten, and the rows start afresh. */
+  epoch: string;
+  /** Undefined while a replacement is still empty. */
+  head: TranscriptHead | undefined;
+  /** Set if the file can no longer be followed. */
+  error?: Error;
+}
+
+type Settings = Pick<Runtime, 'onError'> & { path: string; counts: boolean };
+
+/** An open transcript, followed as it grows. `subscribe` and `getSnapshot` fit `useSyncExternalStore`. */
+export class TranscriptTail {
+  readonly #tailer: Tailer;
+  readonly #options: Settings;
+  readonly #listeners = new Set<(view: TailView) => void>();
+  #loaded: Loaded;
+  #view: TailView;
+  #numbering: Promise<unknown> | undefined;
+
+  /** Use `tailTranscript`. */
+  constructor(tailer: Tailer, options: Settings) {
+    this.#tailer = tailer;
+    this.#options = options;
+    this.#loaded = loadedFrom(tailer);
+    this.#view = this.#look();
+    tailer.batches.subscribe({
+      next: ({ epoch, records }) => {
+        if (epoch === this.#loaded.epoch) this.#loaded.fold.add(records);
+        else this.#loaded = loadedFrom(tailer);
+        this.#changed();
+      },
+      error: (error) => this.#publish({ ...this.#view, error }),
+    });
+    this.#numberInBackground();
+  }
+
+  /** The tailer machine's actor. */
+  get actor(): TailerActor {
+    return this.#tailer.actor;
+  }
+
+  get rows(): readonly Row[] {
+    return this.#view.rows;
+  }
+
+  readonly getSnapshot = (): TailView => this.#view;
+
+  /** Calls the listener with each new view. Gives the way to stop. */
+  readonly subscribe = (listener: (view: TailView) => void): (() => void) => {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  };
+
+  /** Loads up to `lines` older lines, at most a first read's worth. They may merge or withdraw rows. */
+  async loadOlder({
+    lines = FIRST_READ_LINES,
+    signal,
+  }: {
+    lines?: number;
+    signal?: AbortSignal;
+  } = {}): Promise<void> {
+    checkLines(lines);
+    const loaded = this.#loaded;
+    const { start } = loaded;
+    const older = await this.#tailer.use(async ({ file }, within) => {
+      if (file.epoch !== loaded.epoch) return undefined;
+      const window = await Window.read(file, start, Math.min(lines, FIRST_READ_LINES), within);
+      await this.#tailer.number(file, window.records, within);
+      return window;
+    }, signal);
+    // The file was replaced, or another call loaded these lines first.
+    if (!older || loaded !== this.#loaded || loaded.start !== start) return;
+    loaded.fold.prepend(older.records);
+    loaded.start = older.start;
+    loaded.lines += older.lines;
+    this.#changed();
+  }
+
+  /** Resolves once every row has its `seq`. With `count: false`, this is what starts the count. */
+  async numbered({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
+    for (;;) {
+      const { fold, epoch } = this.#loaded;
+      const seqs = fold.unnumbered();
+      if (seqs.length === 0) return;
+      const lines = await this.#tailer.linesOf(epoch, seqs, signal);
+      fold.number(new Map(seqs.map((seq, index) => [seq, lines[index] ?? null])));
+      if (this.#loaded.fold.rows !== this.#view.rows) this.#publish(this.#look());
+    }
+  }
+
+  /** A tool's whole output, of which its row may hold only the start. */
+  async toolOutput(
+    { output, fullOutputAt }: ToolRow,
+    { signal }: { signal?: AbortSignal } = {},
+  ): Promise<string> {
+    if (fullOutputAt === undefined) return output;
+    const range = {
+      afterSeq: fullOutputAt - 1,
+      beforeSeq: fullOutputAt + 1,
+      backwards: false,
+      limit: 1,
+      maxBytes: 1,
+    };
+    const {
+      records: [record],
+    } = await this.#tailer.read(range, signal);
+    const whole = record && toolOutputOf(record);
+    if (whole?.startsWith(output)) return whole;
+    throw transcriptError('changed', this.#options.path);
+  }
+
+  /** Stops at once, in the middle of a count or a read. Resolves when the file is closed. */
+  close(): Promise<void> {
+    this.#listeners.clear();
+    return this.#tailer.stop();
+  }
+
+  #changed(): void {
+    this.#publish(this.#look());
+    this.#numberInBackground();
+  }
+
+  /** One wait for the count serves all rows, however many are appended meanwhile. */
+  #numberInBackground(): void {
+    if (!this.#options.counts) return;
+    this.#numbering ??= this.numbered()
+      .catch(
+        (error) =>
+          this.#tailer.ended.aborted || isFileProblem(error) || this.#options.onError(error),
+      )
+      .finally(() => (this.#numbering = undefined));
+  }
+
+  #look(): TailView {
+    const { fold, start, lines, epoch } = this.#loaded;
+    return {
+      rows: fold.rows,
+      hasMore: start > 0,
+      lines,
+      epoch,
+      head: this.#tailer.served.file.survey.head,
+    };
+  }
+
+  #publish(view: TailView): void {
+    this.#view = view;
+    for (const listener of this.#listeners) {
+      try {
+        listener(view);
+      } catch (error) {
+        this.#options.onError(error);
+      }
+    }
+  }
+}
+
+/** The range of one epoch that has been folded. */
+interface Loaded {
+  epoch: string;
+  fold: Fold;
+  start: number;
+  lines: number;
+}
+
+function loadedFrom({ served: { file, window } }: Tailer): Loaded {
+  const fold = new Fold();
+  fold.add(window.records);
+  return { epoch: file.epoch, fold, start: window.start, lines: window.lines };
+}
+
+function checkLines(lines: number): void {
+  if (lines >= 0 && (Number.isInteger(lines) || lines === Number.POSITIVE_INFINITY)) return;
+  throw invalidParams('params.invalid', `lines must be a whole number, and ${lines} is not.`);
+}
+
+/**
+ * Opens a Claude Code or Codex transcript of any size, and resolves with its newest rows. It needs
+ * no daemon. Rejects with a `transcript.*` reason if the path holds no transcript.
+ */
+export async function tailTranscript(
+  given: string,
+  options: TailOptions = {},
+): Promise<TranscriptTail> {
+  const {
+    lines = FIRST_READ_LINES,
+    count: counts = true,
+    files = disk,
+    onProgress,
+    signal,
+  } = options;
+  const { clock = systemClock, inspect, onError = console.error } = options;
+  checkLines(lines);
+  signal?.throwIfAborted();
+  const path = resolve(given);
+  const runtime = { clock, inspect, onError };
+  const tailer = new Tailer({
+    runtime,
+    files,
+    path,
+    sessionId: basename(path),
+    lines,
+    counts,
+    onProgress,
+  });
+  signal?.addEventListener('abort', () => void tailer.stop(), { signal: tailer.ended });
+  await tailer.ready(signal).catch(async (error) => {
+    await tailer.stop();
+    throw signal?.aborted ? signal.reason : error;
+  });
+  return new TranscriptTail(tailer, { path, counts, onError });
+}
