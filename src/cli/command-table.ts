@@ -56,6 +56,14 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: 'inspect, answer, configure or delete a chat',
     load: () => import('./commands/session.js'),
   },
+  tail: {
+    summary: 'print or follow the end of a transcript or a chat',
+    load: () => import('./commands/tail.js'),
+  },
+  artifacts: {
+    summary: 'list the files that a chat created, attached or referred to',
+    load: () => import('./commands/artifacts.js'),
+  },
   host: {
     summary: 'add, list or remove the other hosts of a fleet',
     load: () => import('./commands/host.js'),

@@ -19,7 +19,7 @@ export async function startDaemon(options: DaemonOptions = {}): Promise<Daemon> 
   const stopped = new Promise<void>((resolve) => {
     stop = resolve;
   });
-  const hub = await createHub({ ...options, home: homeAt(options.home).dir });
+  const hub = await createHub({ transcripts: true, ...options, home: homeAt(options.home).dir });
   // Deferred, so that the reply is written before its connection closes.
   hub.extend({ '_statechat/shutdown': () => void setImmediate(stop) });
   const closed = stopped.then(() => {

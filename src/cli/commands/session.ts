@@ -4,6 +4,7 @@ import { POLICIES, type Policy } from '../../model/policy.js';
 import { chatKey } from '../../model/summary.js';
 import { withConnection } from '../daemon/connection.js';
 import type { Output } from '../output.js';
+import { adopt } from '../session/adopt.js';
 import { answer } from '../session/answer.js';
 import { info } from '../session/info.js';
 import { mode, model, option } from '../session/settings.js';
@@ -78,6 +79,10 @@ export default function session(command: Command, out: Output): void {
   verb('rename', 'give a chat another name', rename).argument('<name>');
   verb('stop', "stop a chat's agent, and keep the chat", stop);
   verb('rm', 'stop its agent, and delete the chat', remove);
+  verb('adopt', "go on with a transcript's chat, through its own agent", adopt).option(
+    '--force',
+    'even if its last turn is still open',
+  );
   verb('mode', "list or set the agent's mode", mode).argument('[mode]');
   verb('model', 'list or set the model', model).argument('[model]');
   verb('option', "list or set the agent's options", option)

@@ -37,6 +37,8 @@ export {
   type TraceTimer,
   traceOfChat,
 } from '../../model/trace/trace.js';
+export type { Artifact, ArtifactIndex } from '../../model/transcript/artifacts.js';
+export type { ArtifactChunk } from '../../model/transcript/wire.js';
 export type {
   ChatList,
   ChatListView,

@@ -15,6 +15,11 @@ import { HostedChats } from '../hosted/hosted-chats.js';
 import { createLists, type Lists } from '../list/lists.js';
 import { FlightRecorder } from '../trace/flight-recorder.js';
 import { traceMethods } from '../trace/trace-methods.js';
+import {
+  createTranscripts,
+  type Transcripts,
+  type TranscriptsSetting,
+} from '../transcripts/transcripts.js';
 import { CAPABILITIES, greet } from './greeting.js';
 import { HubConnection } from './hub-connection.js';
 import { type HomeOptions, type HubHome, openHome } from './hub-home.js';
@@ -36,6 +41,8 @@ export interface HubOptions extends HomeOptions, Partial<Runtime> {
   defer?(commit: () => void): void;
   /** How to reach a peer. By default, a WebSocket. */
   dial?: DialPeer;
+  /** Which agents' transcripts to list and serve. None by default, but in a daemon. */
+  transcripts?: TranscriptsSetting;
 }
 
 /** Serves the wire to any number of clients, from hosted chats and any other sources. */
@@ -68,9 +75,14 @@ export class Hub {
       cwd,
       defer,
       closing: this.#closing.signal,
-      inheritedChat: () => {
-        throw new StatechatError('transcripts.off', 'Transcripts are not served.');
-      },
+      inheritedChat: (origin) => transcripts.inheritedChat(origin),
+    });
+    const transcripts: Transcripts = createTranscripts({
+      runtime,
+      resolve,
+      hosted: this.hosted,
+      home: base.home?.dir,
+      setting: options.transcripts,
     });
     const { peers, fleet } = base.config();
     this.peers = new Peers({
@@ -81,7 +93,7 @@ export class Hub {
       daemonId: base.store.daemonId,
       savePeer: (name, peer) => base.home && editConfig(base.home.config, ['peers', name], peer),
     });
-    this.#sources = [this.hosted, this.peers];
+    this.#sources = [this.hosted, transcripts.source, this.peers];
     this.#lists = createLists({ sources: this.#sources, resolve, runtime });
     this.#methods = new Map(
       Object.entries({
@@ -89,6 +101,7 @@ export class Hub {
         ...readingMethods(resolve),
         ...forwardedMethods(resolve, [...CHAT_METHODS.keys(), '_statechat/lines']),
         ...this.#lists.methods,
+        ...transcripts.methods,
         ...this.peers.methods,
         ...traceMethods(recorder),
       }),

@@ -72,8 +72,8 @@ export class TranscriptTail {
     return this.#tailer.actor;
   }
 
-  get rows(): readonly Row[] {
-    return this.#view.rows;
+  get view(): TailView {
+    return this.#view;
   }
 
   readonly getSnapshot = (): TailView => this.#view;
@@ -146,6 +146,10 @@ export class TranscriptTail {
   close(): Promise<void> {
     this.#listeners.clear();
     return this.#tailer.stop();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
   }
 
   #changed(): void {
