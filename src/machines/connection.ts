@@ -53,7 +53,8 @@ export const connectionMachine = setup({
     noteUrgency: assign(({ event }) =>
       event.type === 'urgency.changed' ? { urgent: event.urgent } : {},
     ),
-    forgetFailures: assign({ error: null, retryMs: FIRST_RETRY_MS }),
+    clearError: assign({ error: null }),
+    shortenRetry: assign({ retryMs: FIRST_RETRY_MS }),
     lengthenRetry: assign({
       retryMs: ({ context }) => Math.min(2 * context.retryMs, LONGEST_RETRY_MS),
     }),
@@ -96,7 +97,7 @@ export const connectionMachine = setup({
           after: { deadLink: { target: '#connection.backingOff', actions: 'noteSilence' } },
         },
         open: {
-          entry: 'forgetFailures',
+          entry: ['clearError', 'shortenRetry'],
           initial: 'trusted',
           states: {
             trusted: { after: { probeEvery: { guard: 'isProbed', target: 'probing' } } },
@@ -111,7 +112,13 @@ export const connectionMachine = setup({
     backingOff: {
       after: { retry: { target: 'linking', actions: 'lengthenRetry' } },
       on: {
-        'urgency.changed': { guard: 'becameUrgent', target: 'linking', actions: 'noteUrgency' },
+        // Soon, but not at once: a prompt that brings each link down would make that a busy loop.
+        'urgency.changed': {
+          guard: 'becameUrgent',
+          target: 'backingOff',
+          reenter: true,
+          actions: ['noteUrgency', 'shortenRetry'],
+        },
       },
     },
     refused: { type: 'final' },

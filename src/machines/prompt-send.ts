@@ -123,6 +123,7 @@ export const promptSendMachine = setup({
         journalling: {
           always: { guard: 'isNotReplayable', target: 'routing' },
           invoke: {
+            id: 'writeJournal',
             src: 'writeJournal',
             onDone: 'routing',
             onError: { target: 'routing', actions: 'noteNoJournal' },
@@ -148,6 +149,7 @@ export const promptSendMachine = setup({
           states: {
             preparing: {
               invoke: {
+                id: 'prepare',
                 src: 'prepare',
                 onDone: [
                   {
@@ -172,6 +174,7 @@ export const promptSendMachine = setup({
             },
             adopting: {
               invoke: {
+                id: 'adopt',
                 src: 'adopt',
                 onDone: { target: 'sent', actions: 'noteAdoption' },
                 onError: onRefused,
@@ -218,6 +221,7 @@ export const promptSendMachine = setup({
               entry: { type: 'transmit', params: { resend: true } },
               on: {
                 'prompt.shown': { guard: 'isOurPrompt', target: '#promptSend.delivered.following' },
+                // Staying inside `outOfTouch` keeps its bound running.
                 'reply.failed': { guard: 'lostSight', target: 'waitingForPeer' },
               },
             },

@@ -182,7 +182,12 @@ export const tabMachine = setup({
               initial: 'reading',
               states: {
                 reading: {
-                  invoke: { src: 'readHostTail', onDone: 'settled', onError: 'settled' },
+                  invoke: {
+                    id: 'readHostTail',
+                    src: 'readHostTail',
+                    onDone: 'settled',
+                    onError: 'settled',
+                  },
                   after: { hostTailWait: 'settled' },
                 },
                 settled: {},
@@ -193,7 +198,9 @@ export const tabMachine = setup({
               on: { 'connection.lost': { target: '.awaited', actions: 'noteLink' } },
               states: {
                 awaited: { always: { guard: 'isLinked', target: 'attaching' } },
-                attaching: { invoke: { src: 'attach', onDone: onAttached, onError: fail } },
+                attaching: {
+                  invoke: { id: 'attach', src: 'attach', onDone: onAttached, onError: fail },
+                },
               },
             },
           },
@@ -216,6 +223,7 @@ export const tabMachine = setup({
                 },
                 catchingUp: {
                   invoke: {
+                    id: 'readOn',
                     src: 'readOn',
                     onDone: [
                       { guard: 'wasReset', target: '#tab.open.resetting' },
@@ -234,6 +242,7 @@ export const tabMachine = setup({
                 loading: {
                   entry: 'clearError',
                   invoke: {
+                    id: 'readOlder',
                     src: 'readOlder',
                     onDone: { target: 'idle', actions: { type: 'wantOlder', params: false } },
                     onError: {
@@ -250,6 +259,7 @@ export const tabMachine = setup({
                 idle: { always: { guard: 'hasUnnumberedRows', target: 'counting' } },
                 counting: {
                   invoke: {
+                    id: 'readLines',
                     src: 'readLines',
                     onDone: 'idle',
                     onError: { target: 'idle', actions: 'stopNumbering' },
@@ -263,7 +273,9 @@ export const tabMachine = setup({
           entry: showStatus('reconnecting'),
           always: { guard: 'isLinked', target: 'resuming' },
         },
-        resuming: { invoke: { src: 'attach', onDone: onAttached, onError: onReadFailed } },
+        resuming: {
+          invoke: { id: 'attach', src: 'attach', onDone: onAttached, onError: onReadFailed },
+        },
         // The old rows stay until the new page replaces them.
         resetting: { entry: 'forgetCursor', always: 'resuming' },
         // The daemon answers but cannot read the chat, as when its peer is down.

@@ -53,8 +53,14 @@ export async function world(options = {}) {
   };
 
   /** Sends a prompt from elsewhere, and waits for its turn to end. */
-  const say = (sessionId, text) =>
-    current.client.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
+  const say = async (sessionId, text) => {
+    // Greeted so, the daemon does not attach the sender.
+    await daemon().request('initialize', {
+      clientInfo: { name: 'other' },
+      _meta: { statechat: {} },
+    });
+    return daemon().prompt(sessionId, text);
+  };
 
   /** Replaces the daemon with one that starts from what a crash would leave. */
   const restart = async () => {
@@ -131,4 +137,13 @@ export function watch(promise) {
     (error) => Object.assign(seen, { state: error.reason ?? error.name, value: error }),
   );
   return seen;
+}
+
+/** A promise that the test settles. */
+export function gate() {
+  let resolve;
+  const promise = new Promise((given) => {
+    resolve = given;
+  });
+  return { promise, resolve };
 }

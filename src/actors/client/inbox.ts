@@ -5,7 +5,7 @@ import type { Notification } from '../link.js';
 /** News of one chat. `chat` is null where it may concern any. */
 export type News =
   | { kind: 'records'; chat: string; records: readonly ChatRecord[]; epoch?: string }
-  | { kind: 'missed' | 'deleted' | 'reset'; chat: string | null };
+  | { kind: 'missed' | 'deleted'; chat: string | null };
 
 /** What a notification means to the readers of chats. */
 export function newsOf({ method, params }: Notification): News[] {
@@ -38,7 +38,7 @@ export class Inbox {
 
   /** Drops the news that a read which is about to begin will cover. */
   clear(): void {
-    this.#held = this.#held.filter(({ kind }) => kind === 'reset');
+    this.#held = [];
   }
 
   /** Hands over what is held, and then all that comes in one tick as one batch, until stopped. */

@@ -26,7 +26,6 @@ export interface OutboxOptions {
   journal: HostLink | undefined;
   /** A prompt came back, and no tab is there to take it. */
   handBack(prompt: ReturnedPrompt): void;
-  adopted(chat: string): void;
 }
 
 export interface NewSend {
@@ -120,7 +119,7 @@ export class Outbox {
   }
 
   #add(entry: JournalEntry, resend: boolean, named: boolean): PromptSend {
-    const { runtime, connection, journal, adopted } = this.#options;
+    const { runtime, connection, journal } = this.#options;
     const fits = !bytesOver(JSON.stringify(entry.prompt), JOURNAL_PROMPT_BYTES);
     const send = new PromptSend(entry, {
       runtime,
@@ -128,7 +127,6 @@ export class Outbox {
       journal: fits ? journal : undefined,
       resend,
       named,
-      adopted,
       inLine: (it, signal) => this.#inLine(it, signal),
       resolved: (target, chat) => this.#resolved(target, chat),
     });

@@ -40,7 +40,6 @@ export interface SendOptions {
   inLine(send: PromptSend, signal: AbortSignal): Promise<void>;
   /** The prompt's target has turned out to be this chat. */
   resolved(target: PromptTarget, chat: string): void;
-  adopted(chat: string): void;
 }
 
 /** The entry of a prompt that was not sent, as its composer takes it back. */
@@ -168,7 +167,6 @@ export class PromptSend {
   async #adopt(signal: AbortSignal): Promise<void> {
     const sessionId = `${this.chat}`;
     await this.#options.connection.request('_statechat/adopt' as Method, { sessionId }, { signal });
-    this.#options.adopted(sessionId);
   }
 
   /** The request outlives the state that sent it: its reply may be what shows that it landed. */

@@ -16,6 +16,9 @@ export interface TabActorOptions extends VisitOptions {
   tails?: KeptTails;
 }
 
+/** Options for a tab that nobody looks at, which is there only to follow its chat. */
+export const UNSEEN = { visible: false, history: 0, tails: undefined };
+
 /** The tab machine with its effects. It follows the connection until it ends. */
 export class RunningTab {
   readonly actor: TabActor;

@@ -23,7 +23,7 @@ export interface VisitOptions {
   /** Start after this seq instead, and miss nothing from there on. */
   afterSeq?: number;
   /** Called with each record once, in order, before it is drawn. */
-  taken(chat: string, records: readonly ChatRecord[]): void;
+  taken?(chat: string, records: readonly ChatRecord[]): void;
   /** Gives what else to draw in the same step as the chat's rows. `chat` was a key for `id`. */
   drawing?(chat: string, id: string, log: ChatLog): Partial<TabView>;
 }
@@ -203,7 +203,6 @@ export class Visit implements Holder {
     if (ours.some(({ kind }) => kind === 'deleted')) {
       return { type: 'chat.deleted', chat, error: DELETED };
     }
-    if (ours.some(({ kind }) => kind === 'reset')) return { type: 'chat.reset', chat };
     for (const news of ours) {
       if (news.kind !== 'records') return { type: 'records.missed', chat };
       if (news.epoch !== undefined && news.epoch !== log.epoch) return { type: 'chat.reset', chat };
@@ -215,7 +214,7 @@ export class Visit implements Holder {
   /** Says whether it stopped short. */
   #take(log: ChatLog, records: readonly ChatRecord[], chat = this.chat): boolean {
     const { taken, stoppedShort } = log.append(records);
-    if (taken.length > 0) this.#options.taken(chat, taken);
+    if (taken.length > 0) this.#options.taken?.(chat, taken);
     return stoppedShort;
   }
 

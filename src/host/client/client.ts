@@ -77,8 +77,8 @@ export class Client {
   readonly #life = new AbortController();
   /** Prompts that were handed back, until a tab shows their chat. */
   #unsent: ReturnedPrompt[] = [];
-  /** Takes the entries that the host hands over. */
-  #takeEntry = (entry: JournalEntry): void => this.#page.outbox.resume(entry);
+  /** The journal's entries, as the host hands them to this page. */
+  readonly #entries = new Subject<JournalEntry>();
   #closed: Promise<void> | undefined;
   #tabsOpened = 0;
 
@@ -99,7 +99,6 @@ export class Client {
       for (const item of newsOf(notification)) news.next(item);
     });
     const handBack = (prompt: ReturnedPrompt): void => this.#handBack(prompt);
-    const adopted = (chat: string): void => news.next({ kind: 'reset', chat });
     const journal = replay ? this.#host : undefined;
     this.#page = {
       runtime,
@@ -108,12 +107,15 @@ export class Client {
       handBack,
       signal: this.#life.signal,
       tails: new KeptTails(daemon, this.#host),
-      outbox: new Outbox({ runtime, connection, daemon, journal, handBack, adopted }),
+      outbox: new Outbox({ runtime, connection, daemon, journal, handBack }),
       takeUnsent: (chat) => this.#takeUnsent(chat),
       opening: (chat) => {
         for (const tab of this.#tabs) if (tab.view.chat === chat) tab.handOver();
       },
     };
+    this.#entries.subscribe(
+      (entry) => this.#life.signal.aborted || this.#page.outbox.resume(entry),
+    );
     this.#watchWindow(options.window ?? globalThis);
   }
 
@@ -174,14 +176,13 @@ export class Client {
    */
   async signOut(): Promise<UnsentPrompt[]> {
     const unsent = this.#forgetAll();
-    this.#takeEntry = (entry) => void unsent.push(returnedOf(entry, NOT_SENT.signedOut));
+    this.#entries.subscribe((entry) => unsent.push(returnedOf(entry, NOT_SENT.signedOut)));
     await this.#close(this.#host?.tell('page.signOut', {}));
     return unsent.map(unsentOf);
   }
 
   /** Closes every tab and the connection. Undelivered prompts stay in the journal. */
   close(): Promise<void> {
-    this.#takeEntry = this.#closed ? this.#takeEntry : () => {};
     return this.#close();
   }
 
@@ -191,7 +192,7 @@ export class Client {
 
   #close(lastWord?: Promise<void>): Promise<void> {
     this.#closed ??= (async () => {
-      for (const tab of this.#tabs) tab.notify({ type: 'page.closed' });
+      for (const tab of this.#tabs) tab.send({ type: 'page.closed' });
       this.#page.outbox.close();
       this.#life.abort(clientClosed());
       this.connection.close();
@@ -211,7 +212,7 @@ export class Client {
     if (!host) return undefined;
     const channel = 'postMessage' in host ? portChannel(host, 'client') : host.connect();
     return new HostLink(channel, clock, {
-      entry: (entry) => this.#takeEntry(entry),
+      entry: (entry) => this.#entries.next(entry),
       orphans: () => this.#page.outbox.claimOrphans(),
       signedOut: () => {
         this.#forgetAll();
@@ -222,7 +223,7 @@ export class Client {
 
   #watchWindow(window: Partial<Pick<EventTarget, 'addEventListener'>>): void {
     const hidden = (): void => {
-      for (const tab of this.#tabs) tab.notify({ type: 'page.hidden' });
+      for (const tab of this.#tabs) tab.send({ type: 'page.hidden' });
     };
     // Phones may discard a page that went out of sight without any `pagehide`.
     for (const type of ['pagehide', 'visibilitychange']) {
@@ -232,7 +233,7 @@ export class Client {
 
   #handBack(prompt: ReturnedPrompt): void {
     this.#unsent = [...this.#unsent, prompt].slice(-JOURNAL_PROMPTS);
-    for (const tab of this.#tabs) tab.notify();
+    for (const tab of this.#tabs) tab.redraw();
     try {
       this.#onUnsent(unsentOf(prompt));
     } catch (error) {

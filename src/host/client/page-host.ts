@@ -159,8 +159,9 @@ export class PageHost {
     const pages = [...this.#pages];
     this.#pages.clear();
     this.#tails.clear();
-    for (const { rpc } of pages) rpc.notify('page.signedOut', {});
     return this.#inTurn(async () => {
+      // Only now does each page know of all the entries that it holds, and must hand back.
+      for (const { rpc } of pages) rpc.notify('page.signedOut', {});
       const orphans = (await this.#journal.claim()).sort(inOrderTyped);
       const ids = [...orphans.map(({ id }) => id), ...pages.flatMap(({ held }) => [...held])];
       for (const { held } of pages) held.clear();

@@ -13,15 +13,10 @@ import { toolOutputOf } from '../../model/fold/fold.js';
 import type { Policy } from '../../model/policy.js';
 import type { ToolRow } from '../../model/row.js';
 import type { Method, ParamsOf, ResultOf } from '../../model/wire.js';
+import { Attendant } from './attendant.js';
 import { Composers } from './composers.js';
 import type { Page } from './page.js';
-import {
-  answerPermission,
-  type PermissionAnswer,
-  PermissionDesk,
-  type PermissionHandler,
-  unanswered,
-} from './permissions.js';
+import { answerPermission, type PermissionAnswer, type PermissionHandler } from './permissions.js';
 import { PromptHandle } from './prompt-handle.js';
 import { tabClosed, ViewStore } from './view-store.js';
 
@@ -56,11 +51,10 @@ export class Tab {
   readonly #running: RunningTab;
   readonly #store: ViewStore;
   readonly #composers: Composers;
-  readonly #handles = new Set<PromptHandle>();
+  readonly #attendant: Attendant;
   readonly #history: number;
   /** Every prompt typed before the tab has a chat bears this, and so they make one between them. */
   #newChatKey = randomId();
-  #isWatched = false;
 
   /** @internal */
   constructor(page: Page, id: string, options: TabOptions) {
@@ -82,7 +76,8 @@ export class Tab {
       },
     });
     this.#store = new ViewStore(this.#running, page.runtime);
-    this.#attendPermissions(onPermission);
+    this.#attendant = new Attendant(page, onPermission);
+    this.#store.subscribe((view) => this.#attendant.review(view));
     const made = page.outbox.resolutions.subscribe(({ target, chat }) => {
       if ('key' in target && target.key === this.#newChatKey) this.#chatMade(chat);
     });
@@ -95,7 +90,7 @@ export class Tab {
 
   /** The tab's XState actor, whose context holds the view: `useSelector` works on it. */
   get actor(): TabActor {
-    this.#isWatched = true;
+    this.#attendant.isWatched = true;
     return this.#running.actor;
   }
 
@@ -108,13 +103,13 @@ export class Tab {
 
   /** Calls the listener after each change, until the function that it returns is called. */
   readonly subscribe = (listener: (view: TabView) => void): (() => void) => {
-    this.#isWatched = true;
+    this.#attendant.isWatched = true;
     return this.#store.subscribe(listener);
   };
 
   /** The first view, this one included, that passes a test. Rejects if the tab closes first. */
   until(passes: (view: TabView) => unknown, { signal }: RequestOptions = {}): Promise<TabView> {
-    this.#isWatched = true;
+    this.#attendant.isWatched = true;
     return this.#store.until(passes, signal);
   }
 
@@ -147,12 +142,12 @@ export class Tab {
 
   setDraft(text: string, attachments: readonly ContentBlock[] = this.view.attachments): void {
     this.#composers.of(this.view.chat).draft = { text, attachments };
-    this.notify();
+    this.redraw();
   }
 
   dismissNotice(): void {
     this.#composers.of(this.view.chat).dismissNotice();
-    this.notify();
+    this.redraw();
   }
 
   /** Says whether a person is looking. A turn that ends while nobody is leaves its chat unread. */
@@ -168,14 +163,13 @@ export class Tab {
     const { chat, draft, attachments, status } = this.view;
     if (status === 'closed') throw tabClosed();
     signal?.throwIfAborted();
-    const typed = { text: input ?? draft, attachments: input === undefined ? attachments : [] };
-    const blocks = Array.isArray(input) ? input : blocksOf({ ...typed, text: `${typed.text}` });
+    const typed = typeof input === 'string' ? { text: input, attachments: [] } : undefined;
+    const blocks = Array.isArray(input) ? input : blocksOf(typed ?? { text: draft, attachments });
     if (blocks.length === 0) throw invalidParams('prompt.empty', 'The prompt is empty.');
     const send = this.#composers.send(chat, this.#target(), blocks, ids);
     const drawn = () => this.#drawn(send.chat);
     const handle = new PromptHandle(this.#page, send, { signal, drawn });
-    this.#handles.add(handle);
-    send.phases.subscribe({ complete: () => this.#handles.delete(handle) });
+    this.#attendant.attend(send, handle);
     this.#page.outbox.start(send);
     this.#store.flush();
     return handle;
@@ -230,17 +224,22 @@ export class Tab {
 
   /** Stops reading the chat. Prompts that are on their way go on. */
   close(): void {
-    this.notify({ type: 'close' });
+    this.send({ type: 'close' });
   }
 
   [Symbol.dispose](): void {
     this.close();
   }
 
-  /** @internal Tells the tab what became of its page, or with nothing, of the prompts it holds. */
-  notify(event?: TabEvent): void {
-    if (event) this.#running.send(event);
-    else this.#drawComposer();
+  /** @internal */
+  send(event: TabEvent): void {
+    this.#running.send(event);
+    this.#store.flush();
+  }
+
+  /** @internal Shows the composer as it now is, and tells listeners at once. */
+  redraw(): void {
+    this.#drawComposer();
     this.#store.flush();
   }
 
@@ -253,7 +252,7 @@ export class Tab {
     const left = this.view.chat;
     this.#running.select(chat, afterSeq);
     if (left !== chat) this.#composers.leave(left);
-    this.notify();
+    this.redraw();
   }
 
   #chatMade(chat: string): void {
@@ -283,34 +282,10 @@ export class Tab {
 
   async #drawn(chat: string | null): Promise<void> {
     const { link } = this.#page.connection;
-    const isBusy = (view: TabView): boolean =>
-      !view.error &&
-      ((view.status === 'opening' && !view.heading) || view.chat === chat) &&
-      (view.status === 'opening' || view.status === 'reconnecting');
+    const isBusy = ({ status, error, heading, chat: shown }: TabView): boolean =>
+      (status === 'opening' || status === 'reconnecting') && !error && (shown === chat || !heading);
     if (!link || !isBusy(this.view)) return;
     await this.#store.until((view) => !isBusy(view), link.signal).catch(() => {});
-  }
-
-  #attendPermissions(handler: PermissionHandler | undefined): void {
-    const { connection, runtime } = this.#page;
-    const handleOf = ({ detail }: TabView): PromptHandle | undefined =>
-      [...this.#handles].find(({ promptId }) => promptId === detail?.turn?.promptId);
-    const desk = new PermissionDesk({
-      connection,
-      isOwn: (view) => !!handleOf(view),
-      handler:
-        handler ??
-        ((request, { own }) => {
-          if (own && !this.#isWatched) throw unanswered(request);
-          return undefined;
-        }),
-      failed: (error, view) => {
-        const handle = handleOf(view);
-        if (handle) handle.abandon(error);
-        else runtime.onError(error);
-      },
-    });
-    this.#store.subscribe((view) => desk.review(view));
   }
 
   #throwError(): void {

@@ -1,5 +1,6 @@
 import { isOfPrompt, seqBeforeTurn } from '../../actors/client/chat-requests.js';
-import { RunningTab } from '../../actors/client/running-tab.js';
+import { RunningTab, UNSEEN } from '../../actors/client/running-tab.js';
+import type { Link } from '../../actors/link.js';
 import { fromWireError } from '../../model/errors.js';
 import type { ChatRecord } from '../../model/record.js';
 import type { Page } from './page.js';
@@ -22,10 +23,8 @@ export async function* turnRecords(
   { chat, promptId, isCutOff }: Turn,
   signal: AbortSignal,
 ): AsyncGenerator<readonly ChatRecord[]> {
-  const find = connection.untilAnswered((link) => seqBeforeTurn(link, chat, promptId, signal), {
-    signal,
-  });
-  const afterSeq = await find;
+  const find = (link: Link): Promise<number> => seqBeforeTurn(link, chat, promptId, signal);
+  const afterSeq = await connection.untilAnswered(find, { signal });
   const inbox: ChatRecord[][] = [];
   let wake = (): void => {};
   const reader = new RunningTab({
@@ -33,8 +32,7 @@ export async function* turnRecords(
     runtime,
     connection,
     news,
-    visible: false,
-    history: 0,
+    ...UNSEEN,
     taken: (_, records) => void inbox.push([...records]),
   });
   const onChange = (): void => wake();
