@@ -23,8 +23,8 @@ function only(key: string, chats: Chat[]): Chat {
 export async function resolveChat(sources: readonly ChatSource[], key: string): Promise<Chat> {
   for (const source of sources) {
     const chats = await source.find(key, 'exact');
-    if (chats.length > 0) if (TOO_SHORT_FOR_AN_ID.test(key)) throw unknownChat(key);
-    return only(key, chats);
+    if (chats.length > 0) return only(key, chats);
   }
+  if (TOO_SHORT_FOR_AN_ID.test(key)) throw unknownChat(key);
   return only(key, (await Promise.all(sources.map((source) => source.find(key, 'prefix')))).flat());
 }
