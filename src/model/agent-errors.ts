@@ -1,3 +1,4 @@
+import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import { ErrorCode, StatechatError } from './errors.js';
 import type { Harness } from './harness.js';
 import { STDERR_TAIL_CHARS } from './limits.js';
@@ -88,3 +89,20 @@ export const outcomeUnknown = (): StatechatError =>
     'outcome_unknown',
     'The daemon stopped during this turn, so the agent may have done all, some or none of it. It was not run again: check the work, then send a new prompt.',
   );
+
+/**
+ * Whether an update says that the turn has failed, or has recovered. Codex reports a failure as
+ * ordinary text and ends the turn as if all were well, so this is the only sign of it.
+ */
+export function reportsFailure(update: SessionUpdate): boolean | undefined {
+  type CodexMeta = { codex?: { threadStatus?: { type?: string } } } | null | undefined;
+  const status = (update._meta as CodexMeta)?.codex?.threadStatus?.type;
+  return status === undefined ? undefined : status === 'systemError';
+}
+
+export function reportedFailure(harness: string): StatechatError {
+  return agentError(
+    'agent.error',
+    `The agent "${harness}" could not finish its turn; its reply says why. \`statechat doctor\` checks its login.`,
+  );
+}

@@ -158,6 +158,18 @@ describe('an agent that', () => {
     expect(await client.request('_acpmux/status')).toMatchObject({ sessions: 0, liveAgents: 0 });
   });
 
+  test('reports a failure only in its status, as Codex does, fails that turn alone', async () => {
+    const script = (turn) => {
+      if (turn.text === 'hello') return;
+      const _meta = { codex: { threadStatus: { type: 'systemError' } } };
+      turn.update({ sessionUpdate: 'session_info_update', _meta });
+    };
+    const { client } = await testHub({ script });
+    const chat = await client.newChat();
+    await expect(client.prompt(chat, 'break')).rejects.toMatchObject({ reason: 'agent.error' });
+    expect((await client.prompt(chat, 'hello')).stopReason).toBe('end_turn');
+  });
+
   test('does not know the model asked for makes no chat', async () => {
     const { client } = await testHub();
     await expect(client.newChat({ model: 'huge' })).rejects.toThrow('The models are small, large');

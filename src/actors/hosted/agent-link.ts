@@ -1,7 +1,17 @@
-import type { SessionNotification } from '@agentclientprotocol/sdk';
+import type {
+  PromptRequest,
+  PromptResponse,
+  SessionNotification,
+  StopReason,
+} from '@agentclientprotocol/sdk';
 import type { AgentProcess } from '../../io/agent-process.js';
 import { Rpc, unknownMethod } from '../../io/rpc.js';
-import { exitError, replyError } from '../../model/agent-errors.js';
+import {
+  exitError,
+  replyError,
+  reportedFailure,
+  reportsFailure,
+} from '../../model/agent-errors.js';
 import { hasReason, StatechatError } from '../../model/errors.js';
 import type { Harness } from '../../model/harness.js';
 import { isObject } from '../../model/json.js';
@@ -41,6 +51,7 @@ export class AgentLink {
   readonly exited: Promise<StatechatError>;
   readonly #rpc: Rpc;
   readonly #hangUp = new AbortController();
+  #saysItFailed = false;
 
   constructor(
     harness: Harness,
@@ -52,8 +63,10 @@ export class AgentLink {
     this.process = process;
     this.exited = process.exited.then((exit) => exitError(harness, exit, output.lines()));
     this.#rpc = new Rpc(process.channel, {
-      notification(method, params) {
-        if (method === 'session/update' && isUpdate(params)) listener.update(params);
+      notification: (method, params) => {
+        if (method !== 'session/update' || !isUpdate(params)) return;
+        this.#saysItFailed = reportsFailure(params.update) ?? this.#saysItFailed;
+        listener.update(params);
       },
       request(method, params) {
         if (method !== 'session/request_permission') throw unknownMethod(method);
@@ -84,6 +97,17 @@ export class AgentLink {
       if (hasReason(error, 'connection.lost')) throw await this.exited;
       throw error instanceof StatechatError ? replyError(this.harness, method, error) : error;
     }
+  }
+
+  async prompt(params: PromptRequest, signal: AbortSignal): Promise<StopReason> {
+    this.#saysItFailed = false;
+    const { stopReason = 'end_turn' } = await this.request<PromptResponse>(
+      'session/prompt',
+      params,
+      signal,
+    );
+    if (this.#saysItFailed && stopReason === 'end_turn') throw reportedFailure(this.harness.name);
+    return stopReason;
   }
 
   notify(method: string, params: unknown): void {

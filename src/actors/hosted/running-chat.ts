@@ -1,4 +1,4 @@
-import type { PromptResponse, SessionNotification, StopReason } from '@agentclientprotocol/sdk';
+import type { SessionNotification, StopReason } from '@agentclientprotocol/sdk';
 import { dequal } from 'dequal/lite';
 import { type Actor, fromPromise, type StateValue, waitFor } from 'xstate';
 import type { AgentProcess } from '../../io/agent-process.js';
@@ -147,8 +147,7 @@ export class RunningChat {
 
   async #runTurn(signal: AbortSignal): Promise<StopReason> {
     const params = { sessionId: agentSessionIdOf(this.log), prompt: this.turns.current.blocks };
-    const reply = await this.#link?.request<PromptResponse>('session/prompt', params, signal);
-    return reply?.stopReason ?? 'end_turn';
+    return this.#link?.prompt(params, signal) ?? 'cancelled';
   }
 
   #launch(): AgentLink {
