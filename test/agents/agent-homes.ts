@@ -2,23 +2,23 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathIn } from './installed.js';
 
-const codexConfig = (modelUrl: string): string => `
+/** Settings that keep Codex from calling anyone. Alone, they leave it wanting a login. */
+export const CODEX_OFFLINE = `
+check_for_update_on_startup = false
+analytics.enabled = false
+features.plugins = false
+features.apps = false
+`;
+
+const codexConfig = (modelUrl: string): string => `${CODEX_OFFLINE}
 model = "gpt-5.5"
 model_provider = "mock"
-check_for_update_on_startup = false
 
 [model_providers.mock]
 name = "mock"
 base_url = "${modelUrl}/v1"
 wire_api = "responses"
 env_key = "MOCK_API_KEY"
-
-[analytics]
-enabled = false
-
-[features]
-plugins = false
-apps = false
 `;
 
 /**
