@@ -54,6 +54,15 @@ describe('an idle agent', () => {
   });
 });
 
+test('a change of settings on a running chat leaves it with one log', async () => {
+  const { client } = await testHub();
+  const sessionId = await client.newChat();
+  await client.request('session/set_mode', { sessionId, modeId: 'plan' });
+  await client.request('_acpmux/set_policy', { sessionId, policy: 'approve-all' });
+  await client.prompt(sessionId, 'ask edit');
+  expect(await client.info(sessionId)).toMatchObject({ preview: 'allowed', currentModeId: 'plan' });
+});
+
 describe('a harness with an asking mode', () => {
   const config = { harnesses: { bot: { mode: 'ask' } } };
 

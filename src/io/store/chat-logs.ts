@@ -27,7 +27,8 @@ export class ChatLogs {
   readonly #store: Store;
   readonly #options: ChatLogsOptions;
   readonly #open = new Map<string, ChatLog>();
-  readonly #held = new Set<ChatLog>();
+  /** How many holders each held log has. */
+  readonly #held = new Map<ChatLog, number>();
   readonly #dirty = new Set<ChatLog>();
 
   constructor(store: Store, options: ChatLogsOptions) {
@@ -47,9 +48,11 @@ export class ChatLogs {
   /** Keeps a log open until the function returned is called. */
   hold(log: ChatLog): () => void {
     this.#open.set(log.sessionId, log);
-    this.#held.add(log);
+    this.#held.set(log, (this.#held.get(log) ?? 0) + 1);
     return () => {
-      this.#held.delete(log);
+      const holders = (this.#held.get(log) ?? 1) - 1;
+      if (holders > 0) this.#held.set(log, holders);
+      else this.#held.delete(log);
       this.#closeIfIdle(log);
     };
   }
