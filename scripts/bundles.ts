@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type BuildOptions, build as esbuild } from 'esbuild';
+import { buildCli } from './cli-bundle.js';
 import { writeNotices } from './notices.js';
 import { chartLayouts } from './page/chart-layouts.js';
 
@@ -17,8 +18,9 @@ const forNode = {
   ...common,
   platform: 'node',
   outdir: 'dist',
-  // ES builds can be tree-shaken; rxjs offers its own only under this condition.
-  conditions: ['module', 'es2015'],
+  // ES builds can be tree-shaken. For Node, rxjs exports only its CommonJS one.
+  alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
+  conditions: ['module'],
   mainFields: ['module', 'main'],
   // Bundled CommonJS packages, such as ws, require Node's own modules.
   banner: {
@@ -39,10 +41,11 @@ const programs = Object.fromEntries(
 /** Bundles everything, because unbundled imports would cost a command more than its work does. */
 export async function build(): Promise<void> {
   const bundles = await Promise.all([
+    buildCli({ ...forNode, external: UNBUNDLED }),
     esbuild({
       ...forNode,
-      entryPoints: present({ cli: 'src/cli/main.ts', ...programs }),
-      chunkNames: 'cli/[name]-[hash]',
+      entryPoints: programs,
+      chunkNames: 'programs/[name]-[hash]',
       external: UNBUNDLED,
     }),
     // The library leaves xstate out, so that an embedder's own copy can drive its actors.

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command } from 'commander';
 import { VERSION } from '../model/version.js';
 import { COMMANDS } from './command-table.js';

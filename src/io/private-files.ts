@@ -19,7 +19,7 @@ export function createPrivateFile(path: string): void {
 }
 
 /** Replaces a file whole, so that a crash leaves the old text or the new. */
-export function writePrivateFile(path: string, text: string): void {
+export function writePrivateFile(path: string, text: string | Buffer): void {
   const draft = `${path}.${process.pid}.new`;
   writeFileSync(draft, text, { mode: 0o600, flush: true });
   renameSync(draft, path);
