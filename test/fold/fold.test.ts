@@ -139,7 +139,7 @@ describe('the fold of a hosted chat', () => {
       call('b', { rawOutput: [{ type: 'image', data: 'QUJD' }] }),
     ]);
     const [a, b] = folded(records).rows;
-    expect(a).toMatchObject({ output: { length: 16_384 }, fullOutputAt: 2 });
+    expect(a).toMatchObject({ output: long.slice(0, 16_384), fullOutputAt: 2 });
     expect(toolOutputOf(records[1])).toBe(long);
     expect(b.output).not.toContain('QUJD');
   });

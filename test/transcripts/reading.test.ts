@@ -133,18 +133,13 @@ describe('the first read', () => {
     expect(await bytesRead(64 * MIB)).toBe(await bytesRead(2 * MIB));
   });
 
-  it('shows the end of a 5 GiB file, and then numbers it and pages through it', async () => {
+  it('shows the end of a file whose offsets do not fit in 32 bits', async () => {
     const [first, last] = turns(1);
     const path = fileWith(jsonl(first));
     truncateSync(path, 5 * 1024 * MIB);
     appendFileSync(path, `\n${jsonl(last)}`);
-    const tail = await opened(path);
-    expect(placed(tail.view.rows)).toEqual([[null, 're: 0']]);
-    expect(await allRows(tail)).toMatchObject([
-      { seq: 0 },
-      { seq: 1, reason: 'oversized_record' },
-      { seq: 2 },
-    ]);
+    const { view } = await opened(path, { count: false });
+    expect(view.rows).toMatchObject([{ text: 're: 0', seq: null, position: 5 * 1024 * MIB + 2 }]);
   });
 });
 

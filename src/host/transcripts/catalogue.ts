@@ -29,6 +29,8 @@ export class Catalogue {
   readonly #rows = new Map<string, ChatSummary>();
   /** By agent session: the hosted chat that was last known to own it. */
   readonly #owned = new Map<string, string>();
+  /** How many follow each chat that is followed. */
+  readonly #holds = new Map<string, number>();
   #loading: Promise<void> | undefined;
   #announce: ((change: SummaryChange) => void) | undefined;
 
@@ -61,6 +63,17 @@ export class Catalogue {
 
   row(sessionId: string): ChatSummary | undefined {
     return this.#rows.get(sessionId);
+  }
+
+  /** Keeps a chat's row until released, through the gap between its file and a replacement. */
+  hold(sessionId: string): () => void {
+    this.#holds.set(sessionId, (this.#holds.get(sessionId) ?? 0) + 1);
+    return () => {
+      const others = (this.#holds.get(sessionId) ?? 1) - 1;
+      if (others > 0) this.#holds.set(sessionId, others);
+      else this.#holds.delete(sessionId);
+      if (!this.#signal.aborted) this.#review(sessionId);
+    };
   }
 
   /** A chat's file, even if a hosted chat has taken its row. */
@@ -120,6 +133,7 @@ export class Catalogue {
     const before = this.#rows.get(id);
     const listing = this.#files.get(id)?.[0];
     const owner = this.#ownerOf(id);
+    if (!listing && !owner && this.#holds.has(id)) return;
     if (!listing || owner) {
       this.#rows.delete(id);
       // An adopted chat keeps its id, and its row lives on as the hosted chat's.

@@ -6,6 +6,7 @@ import {
   Subject,
   startWith,
   switchMap,
+  using,
 } from 'rxjs';
 import { hasReason, StatechatError } from '../../model/errors.js';
 import { PARAMS, parseParams } from '../../model/params.js';
@@ -114,7 +115,12 @@ export class TranscriptChats implements ChatSource {
     return this.#adoptions.pipe(
       filter(({ ref }) => ref.sessionId === sessionId),
       map((hosted) => hosted.follow(visible).pipe(startWith(LOOK_AGAIN))),
-      startWith(moves),
+      startWith(
+        using(
+          () => ({ unsubscribe: this.#catalogue.hold(sessionId) }),
+          () => moves,
+        ),
+      ),
       switchMap((batches) => batches),
     );
   }

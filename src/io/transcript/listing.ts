@@ -6,7 +6,12 @@ import { head as firstChars } from '../../model/text.js';
 import { entryOf, FORMATS } from '../../model/transcript/decode.js';
 import type { Format, Title, TranscriptHead } from '../../model/transcript/format.js';
 import { headAfter, isSettled } from '../../model/transcript/head.js';
-import { TITLE_HEAD_BYTES, TITLE_TAIL_BYTES } from '../../model/transcript/limits.js';
+import {
+  HEAD_BYTES,
+  HEAD_LINES,
+  TITLE_HEAD_BYTES,
+  TITLE_TAIL_BYTES,
+} from '../../model/transcript/limits.js';
 import type { Bytes } from './access.js';
 import { bytesOf, isPacked, OPEN_TO_READ, unpacked } from './descriptor.js';
 import { LineReader, NEWLINE } from './line-reader.js';
@@ -73,10 +78,15 @@ export function listingOf(file: Bytes): Listing | undefined {
   let head: TranscriptHead | undefined;
   let title: Title | undefined;
   let opening: string | undefined;
-  for (const { start, end } of reader.forwards(0, Math.min(length, TITLE_HEAD_BYTES))) {
+  let parsed = 0;
+  for (const span of reader.forwards(0, Math.min(length, HEAD_BYTES))) {
+    const { start, end } = span;
+    if (start >= TITLE_HEAD_BYTES && head?.isChild !== undefined) break;
     const peek = head && isSettled(head) && reader.text(start, Math.min(end, start + PEEK_BYTES));
     if (head && peek && FORMATS[head.format].promptless.test(peek)) continue;
-    const entry = entryOf(reader.text(start, end));
+    if (++parsed > HEAD_LINES) break;
+    const line = reader.line(span);
+    const entry = 'text' in line ? entryOf(line.text) : undefined;
     head = entry ? headAfter(head, entry) : head;
     if (!head || !entry) continue;
     title = better(title, FORMATS[head.format].titleOf(entry));

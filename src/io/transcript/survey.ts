@@ -24,7 +24,7 @@ export function survey(
   const { size, mtimeMs } = bytes.stamp();
   const known = seemsIntact && stillHolds(bytes, earlier.seal) ? earlier : undefined;
   const reader = new LineReader(bytes);
-  if (!known) refuseOtherContent(bytes, size);
+  if (!known) refuseOtherContent(bytes, reader, size);
   const end = endOfLines(reader, size, known?.seal);
   const seal = { end, size, mtimeMs, digest: digestOf(bytes, end) };
   const isKnown = known && (isSettled(known.head) || known.seal.end > HEAD_BYTES);
@@ -45,13 +45,14 @@ function endOfLines(reader: LineReader, size: number, known: Seal | undefined): 
 }
 
 /** Says at once what plainly is not JSON lines, however large it is. */
-function refuseOtherContent(bytes: Bytes, size: number): void {
-  const start = readExactly(bytes, Buffer.alloc(4096), 0, Math.min(size, 4096));
-  if (/^(fffe|feff|7b00|007b)/.test(start.toString('hex', 0, 2)))
-    throw transcriptError('utf16', bytes.path);
-  const text = start.toString().trim();
-  if (size === start.length && text !== '' && !text.includes('{'))
-    throw transcriptError('foreign', bytes.path);
+function refuseOtherContent(bytes: Bytes, reader: LineReader, size: number): void {
+  const start = readExactly(bytes, Buffer.alloc(256), 0, Math.min(size, 256));
+  const isUtf16 = /^(fffe|feff|7b00|007b)/.test(start.toString('hex', 0, 2));
+  if (isUtf16) throw transcriptError('utf16', bytes.path);
+  if (/^\s*(\{|$)/.test(start.toString())) return;
+  // It does not begin with a record, so only later lines can show it to be a damaged transcript.
+  const hasLines = reader.startBefore(size, Math.max(0, size - HEAD_BYTES)) !== undefined;
+  if (!hasLines) throw transcriptError('foreign', bytes.path);
 }
 
 function headOf(bytes: Bytes, reader: LineReader, end: number): TranscriptHead | undefined {

@@ -42,6 +42,11 @@ export function itemsOfUserBlocks(blocks: readonly JsonObject[], hints: FoldHint
   return [...items, ...prompt(typed.join('\n'), attachments, hints)];
 }
 
+/** A command that the CLI ran by itself ends with its output, which may be empty. */
+export function isCommandOutput(content: unknown): boolean {
+  return COMMAND_OUTPUT.test(stringOf(blocksOf(content)[0]?.text) ?? '');
+}
+
 /** Undefined if the text is a person's own. */
 function itemsOfCliText(text: string, opensTurn: boolean): Item[] | undefined {
   if (INJECTED.test(text)) return [];

@@ -1,6 +1,6 @@
 import { objectOf, stringOf } from '../fold/loose.js';
 import { isObject, type JsonObject } from '../json.js';
-import { blocksOf, itemsOfUserBlocks } from './claude-prompt.js';
+import { blocksOf, isCommandOutput, itemsOfUserBlocks } from './claude-prompt.js';
 import { itemOfToolResult, itemOfToolUse } from './claude-tools.js';
 import { type Format, type Item, type TranscriptHead, timeOf } from './format.js';
 import {
@@ -64,6 +64,7 @@ export const claude: Format = {
       // Older versions give no stop reason, and then only text can be a turn's last word.
       return stopReason === 'tool_use' || blocksOf(content).at(-1)?.type !== 'text';
     }
+    if (isCommandOutput(content ?? entry.content)) return false;
     const last = shownItems(entry).at(-1);
     if (!last || ('kind' in last && last.msg.reason === 'compacted')) return undefined;
     return 'update' in last || last.kind === 'user_message' || last.kind === 'command';

@@ -19,7 +19,7 @@ export const HELD_LINES = 4000;
 /** A watcher goes with its folder, so a missing file is also looked for this often. */
 export const MISSING_RETRY_MS = 2000;
 
-/** A list reads this much of a file's start, and of its end, to find a title. */
+/** A list looks for a title in the lines that start this near a file's start, or its end. */
 export const TITLE_HEAD_BYTES = 256 * KIB;
 export const TITLE_TAIL_BYTES = 64 * KIB;
 /** A transcript that is being written changes its row in the list at most this often. */

@@ -69,16 +69,20 @@ export const showing = (store, text) =>
 export function holdJobs(files, matches) {
   let reach;
   let release;
+  let isReleased = false;
   const reached = new Promise((resolve) => {
     reach = resolve;
   });
   const released = new Promise((resolve) => {
-    release = resolve;
+    release = () => {
+      isReleased = true;
+      resolve();
+    };
   });
   const previous = files.beforeJob;
   files.beforeJob = async (held) => {
     await previous(held);
-    if (!matches(held)) return;
+    if (isReleased || !matches(held)) return;
     reach(held);
     await Promise.race([
       released,

@@ -1,0 +1,2 @@
+process.stderr.isTTY = true;
+process.stderr.hasColors = () => false;
