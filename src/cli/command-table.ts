@@ -80,6 +80,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: 'be an ACP agent on stdio, backed by the daemon',
     load: () => import('./commands/acp.js'),
   },
+  trace: {
+    summary: "save the daemon's flight recorder, which holds no chat text",
+    load: () => import('./commands/trace.js'),
+  },
   replay: {
     summary: "replay a saved trace on today's machines",
     load: () => import('./commands/replay.js'),

@@ -2,7 +2,8 @@ export type { Clock } from '../actors/runtime.js';
 export { type Chart, chartOf } from '../model/trace/chart.js';
 export type { Effect } from '../model/trace/effect.js';
 export type { Trace, TraceStep } from '../model/trace/trace.js';
-export { type Direction, FaultyNetwork, Route } from './faulty-network.js';
+export { FaultyNetwork } from './network/faulty-network.js';
+export type { Direction, Route } from './network/route.js';
 export {
   type Finding,
   type ReplayedStep,
@@ -10,6 +11,7 @@ export {
   type ReplayResult,
   replayTrace,
 } from './replay/replay-trace.js';
+export * from './scripted-agent.js';
 export { SimulatedClock, settle } from './simulated-clock.js';
 export { coverageTable } from './walker/coverage-table.js';
 export type { Step } from './walker/step.js';

@@ -121,7 +121,7 @@ test('a trace holds no text, wherever in an event or a context it was', async ()
     map: new Map([['SECRET', 1]]),
     failure: new Error('SECRET'),
     records: [{ seq: 1, msg: { id: 'SECRET', SECRET: 1 } }],
-    view: { id: 'SECRET' },
+    view: { draft: 'SECRET', detail: { id: 'SECRET' } },
     promptId: 'p1',
   };
   run.actor.send({ type: 'note', value });

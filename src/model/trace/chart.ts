@@ -90,9 +90,12 @@ function triggerOf(transition: AnyTransitionDefinition): string {
   if (!eventType.startsWith('xstate.')) return eventType;
   if ('delay' in transition) return `after ${transition.delay}`;
   if (eventType.startsWith('xstate.done.state.')) return 'done';
-  const invoked = nodesOf(source.machine.root).flatMap((node) => node.invoke);
-  const work = invoked.find(({ id }) => eventType.endsWith(`.${id}`));
+  const work = workRunningIn(source).find(({ id }) => eventType.endsWith(`.${id}`));
   return work ? `${work.src} ${OUTCOMES[eventType.split('.')[1]]}` : eventType;
+}
+
+function workRunningIn({ invoke, parent }: AnyStateNode): AnyStateNode['invoke'] {
+  return parent ? [...invoke, ...workRunningIn(parent)] : invoke;
 }
 
 function describeTransition(transition: AnyTransitionDefinition): ChartTransition {

@@ -12,12 +12,12 @@ const PLAIN_VALUE = /^[\w.:@=+/-]{1,256}$/;
 
 /** These hold what people, agents and tools wrote, where even a field's name may be private. */
 const CONTENT_FIELD =
-  /^(view|rows|msg|prompt|blocks|content|draft|request|tools|env|headers|rawInput|rawOutput)$/;
+  /^(rows|msg|prompt|blocks|content|draft|request|tools|env|headers|rawInput|rawOutput)$/;
 
 /** A machine looks only at the ends of a batch, so that is all that is kept of one. */
 const BATCH_FIELD = /^(records|events)$/;
 
-type Treatment = 'plain' | 'content' | 'batch' | 'other';
+type Treatment = 'plain' | 'content' | 'batch' | 'view' | 'other';
 const treatments = new Map<string, Treatment>();
 const KNOWN_FIELDS = 1000;
 
@@ -25,6 +25,7 @@ function treatmentOf(field: string): Treatment {
   let treatment = treatments.get(field);
   if (treatment) return treatment;
   if (CONTENT_FIELD.test(field)) treatment = 'content';
+  else if (field === 'view') treatment = 'view';
   else if (BATCH_FIELD.test(field)) treatment = 'batch';
   else treatment = PLAIN_FIELD.test(field) ? 'plain' : 'other';
   if (treatments.size < KNOWN_FIELDS) treatments.set(field, treatment);
@@ -75,10 +76,12 @@ function copy(value: unknown, treatment: Treatment, depth: number, budget: Budge
   if (value instanceof Error)
     return hollow ? fields : copy(errorFields(value), 'other', depth, budget);
   if (hollow || Object.getPrototypeOf(value) !== Object.prototype) return fields;
+  // Of a tab's view, only its own flags and status are kept.
+  const below = treatment === 'view' ? 0 : depth - 1;
   for (const field in value) {
     if (budget.left <= 0) break;
     budget.left -= field.length;
-    const kept = copy((value as JsonObject)[field], treatmentOf(field), depth - 1, budget);
+    const kept = copy((value as JsonObject)[field], treatmentOf(field), below, budget);
     if (kept !== undefined && field !== '__proto__') fields[field] = kept;
   }
   return fields;

@@ -87,10 +87,7 @@ class Player {
   }
 
   resume({ state, context }: TraceStep): AnyMachineSnapshot {
-    const revived = revive(context) as { view?: unknown };
-    // A trace holds nothing of a view, so the actor goes on with an empty one.
-    if (revived.view) revived.view = this.#stepper.start(this.walk.inputs[0]).after.context.view;
-    return this.#stepper.resume(state, revived);
+    return this.#stepper.resume(state, revive(context));
   }
 
   play(before: AnyMachineSnapshot | undefined, recorded: TraceStep): ReplayedStep {
