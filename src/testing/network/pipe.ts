@@ -10,6 +10,7 @@ export class Pipe {
   #inFlight: (string | typeof CLOSED)[] = [];
   #listener: ChannelListener | undefined;
   #accepting = true;
+  #ballast = 0;
 
   constructor(isHeld: (frame?: string) => boolean) {
     this.#isHeld = isHeld;
@@ -29,6 +30,18 @@ export class Pipe {
     if (!this.#accepting) return;
     this.backlog.add(frame.length);
     if (this.#inFlight.push(frame) === 1) this.flow();
+  }
+
+  /** Makes the backlog at least this large, until `unload`. */
+  load(size: number): void {
+    if (!this.#accepting || this.#ballast > 0) return;
+    this.#ballast = size;
+    this.backlog.add(size);
+  }
+
+  unload(): void {
+    if (this.#ballast > 0) this.backlog.take(this.#ballast);
+    this.#ballast = 0;
   }
 
   /** Closes behind what is in flight. */

@@ -96,7 +96,20 @@ export class Route {
     for (const one of direction ? [direction] : BOTH) {
       this.#holds.delete(one);
       for (const link of this.#links) link[one].flow();
+      if (one === 'down') for (const { down } of this.#links) down.unload();
     }
+  }
+
+  /** Holds what comes down, as if `size` units were queued ahead of it: the reader is far behind. */
+  congest(size: number): void {
+    this.hold('down');
+    for (const { down } of this.#links) down.load(size);
+  }
+
+  /** Whether a hold has begun, and something is waiting behind it. */
+  isHolding(direction: Direction): boolean {
+    const waits = (link: Link): boolean => !link.stranded && link[direction].backlog.size > 0;
+    return this.#holds.get(direction) === '' && this.#links.some(waits);
   }
 
   /** Lets one held frame through, and says whether there was one. */

@@ -1,0 +1,152 @@
+import assert from 'node:assert/strict';
+import { assign, setup } from 'xstate';
+import { replyTo } from '../world/puppet.js';
+import { defineModel } from './model.js';
+import type { TabName } from './ui-driver.js';
+
+type ChatName = 'a' | 'b';
+
+interface Context {
+  /** Null once the tab is closed. */
+  one: ChatName;
+  two: ChatName | null;
+  /** The chat in which the first tab sent a prompt. */
+  sentIn: ChatName | null;
+  /** What has happened while answers were late. Every order is a state of its own. */
+  moves: string[];
+}
+
+/** Three moves are enough for A, B, A with any one answer arriving at any point in it. */
+const MOVES = 3;
+const other = (chat: ChatName | null): ChatName => (chat === 'a' ? 'b' : 'a');
+
+const machine = setup({
+  types: {} as { context: Context },
+  guards: {
+    mayMove: ({ context }) => context.moves.length < MOVES,
+    isNew: ({ context: { moves }, event }) => moves.length < MOVES && !moves.includes(event.type),
+    isNewToTwo: ({ context: { moves, two }, event }) =>
+      two !== null && moves.length < MOVES && !moves.includes(event.type),
+    // The host is asked, and its timer armed, only by a switch.
+    isDue: ({ context: { moves }, event }) =>
+      moves.length < MOVES &&
+      moves.findLastIndex((move) => move.startsWith('switch')) > moves.lastIndexOf(event.type),
+  },
+  actions: { note: assign({ moves: ({ context, event }) => [...context.moves, event.type] }) },
+}).createMachine({
+  context: { one: 'a', two: 'b', sentIn: null, moves: [] },
+  initial: 'calm',
+  states: {
+    calm: { on: { delayAnswers: 'late' } },
+    late: {
+      on: {
+        switchOne: {
+          guard: 'mayMove',
+          actions: ['note', assign({ one: ({ context }) => other(context.one) })],
+        },
+        switchTwo: {
+          guard: 'isNewToTwo',
+          actions: ['note', assign({ two: ({ context }) => other(context.two) })],
+        },
+        closeTwo: { guard: 'isNewToTwo', actions: ['note', assign({ two: null })] },
+        sendInOne: {
+          guard: 'isNew',
+          actions: ['note', assign({ sentIn: ({ context }) => context.one })],
+        },
+        daemonAnswers: { guard: 'isNew', actions: 'note' },
+        hostAnswers: { guard: 'isDue', actions: 'note' },
+        hostTimesOut: { guard: 'isDue', actions: 'note' },
+        allArrives: { guard: ({ context }) => context.moves.length === MOVES, target: 'settled' },
+      },
+    },
+    settled: { on: { allowInOne: 'allowed' } },
+    allowed: {},
+  },
+});
+
+const CHATS = ['a', 'b'] as const;
+const earlierIn = (chat: ChatName): string[] => [`older in ${chat}`, `old in ${chat}`];
+
+/** Two tabs and two chats, with a page of history, records, a request and a tail all running late. */
+export const tabIsolation = defineModel({
+  name: 'tab isolation',
+  machine,
+  async begin(stage) {
+    const { daemon, routes } = stage;
+    const ids = {
+      a: await daemon.newChat(...earlierIn('a')),
+      b: await daemon.newChat(...earlierIn('b')),
+    };
+    const agentOf = (chat: ChatName) => daemon.puppet.turn((prompt) => prompt === `old in ${chat}`);
+    // The end of a turn would dismiss the chat's requests.
+    daemon.puppet.replies = false;
+    const ui = await stage.openUi();
+    const homes = { one: 'a', two: 'b' } as const;
+    for (const tab of ['one', 'two'] as const) {
+      await ui.show(tab, ids[homes[tab]]);
+      await ui.type(tab, `draft of ${tab}`);
+    }
+
+    async function deliver(route: typeof routes.daemon): Promise<void> {
+      route.release();
+      await stage.wait();
+      route.hold('down');
+    }
+
+    return {
+      events: {
+        async delayAnswers() {
+          routes.daemon.hold('down');
+          routes.host.hold('down');
+          for (const chat of CHATS) {
+            agentOf(chat)?.say(`news in ${chat}`);
+            agentOf(chat)?.ask(`tool in ${chat}`);
+          }
+          await ui.loadOlder('one');
+        },
+        switchOne: ({ context }) => ui.show('one', ids[context.one]),
+        switchTwo: ({ context }) => ui.show('two', ids[context.two ?? 'b']),
+        closeTwo: () => ui.closeTab('two'),
+        async sendInOne({ context }) {
+          await ui.type('one', `sent in ${context.one}`);
+          await ui.send('one');
+        },
+        daemonAnswers: () => deliver(routes.daemon),
+        hostAnswers: () => deliver(routes.host),
+        hostTimesOut: () => stage.wait(250),
+        allArrives: () => stage.world.heal(),
+        allowInOne: () => ui.allow('one'),
+      },
+
+      async check(now) {
+        const { sentIn } = now.context;
+        const allowedIn = now.matches('allowed') ? now.context.one : null;
+        for (const tab of ['one', 'two'] as TabName[]) {
+          const chat = now.context[tab];
+          if (chat === null) continue;
+          const turns = (prompts: string[]): string[] => prompts.flatMap((it) => [it, replyTo(it)]);
+          const log = [
+            ...turns(earlierIn(chat)),
+            ...(now.matches('calm') ? [] : [`news in ${chat}`]),
+            ...(sentIn === chat ? [`sent in ${chat}`] : []),
+          ];
+          const asked = now.matches('calm') || allowedIn === chat ? [] : [`tool in ${chat}`];
+          const hasDraft = chat === homes[tab] && !(tab === 'one' && sentIn === chat);
+          await stage.shows(tab, { draft: hasDraft ? `draft of ${tab}` : '', notSent: false });
+
+          const { messages, permissions } = await ui.read(tab);
+          if (now.matches('late')) {
+            const own = (all: string[], seen: string[]) => all.filter((it) => seen.includes(it));
+            const expected = { messages: own(log, messages), permissions: own(asked, permissions) };
+            await stage.shows(tab, expected);
+          } else {
+            // A UI chooses how much history it opens with.
+            await stage.shows(tab, { messages: log.slice(-messages.length), permissions: asked });
+          }
+        }
+        const answers = CHATS.flatMap((chat) => [...(agentOf(chat)?.answers ?? [])]);
+        assert.deepEqual(answers, allowedIn ? [[`tool in ${allowedIn}`, 'allowed']] : []);
+      },
+    };
+  },
+});

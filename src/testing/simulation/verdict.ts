@@ -1,0 +1,162 @@
+import assert from 'node:assert/strict';
+import { Fold } from '../../model/fold/fold.js';
+import { JOURNAL_PROMPTS, MAX_BACKLOG_BYTES } from '../../model/limits.js';
+import type { ChatRecord } from '../../model/record.js';
+import type { Row } from '../../model/row.js';
+import { type ChatRef, chatKey } from '../../model/summary.js';
+import type { SimulatedDaemon } from '../world/simulated-daemon.js';
+import { type OpenTab, PAGES, type Scene, TABS, type TabName } from './scene.js';
+import { wordsIn } from './words.js';
+
+/** How long a healed world gets to come to rest, in the steps at which it is looked at. */
+const RECOVERY_MS = [0, 0, 250, 2000, 2000, 6000, 20_000, 30_000, 60_000, 60_000];
+
+/** What must hold after every move. */
+export function checkAlways(scene: Scene): void {
+  const { world, words } = scene;
+  world.checkErrors();
+  const ran = world.daemons.flatMap(({ puppet }) => puppet.prompts).flatMap(wordsIn);
+  const again = ran.find((word, at) => ran.indexOf(word) < at && !words.typed.get(word)?.mayRepeat);
+  assert.ok(!again, `${again} ran twice`);
+
+  scene.checkNoSendWaitsTooLong();
+  assert.ok(world.host.journalled.size <= JOURNAL_PROMPTS, 'the journal is within its bound');
+  for (const { backlog } of world.network.routes) {
+    assert.ok(backlog <= 1.25 * MAX_BACKLOG_BYTES, `a slow reader has a backlog of ${backlog}`);
+  }
+  const owners = world.actors.filter((name) => /^(chat|tailer):/.test(name));
+  assert.deepEqual(owners, [...new Set(owners)], 'a chat or a file has one actor');
+}
+
+/** Ends every fault, and throws unless the world then comes to what a faultless one would be. */
+export async function checkAtRest(scene: Scene): Promise<void> {
+  const { world } = scene;
+  world.heal();
+  const { transcript } = scene.daemon('home');
+  if (!transcript.messages) transcript.rotate([scene.word('file')]);
+  for (const daemon of world.daemons) await daemon.start();
+  let unrest: unknown;
+  for (const ms of RECOVERY_MS) {
+    await world.clock.advance(ms);
+    retryByHand(scene);
+    await world.clock.advance();
+    checkAlways(scene);
+    try {
+      return await checkAgreement(scene);
+    } catch (error) {
+      unrest = error;
+    }
+  }
+  throw unrest;
+}
+
+/** What a person does about an error on the screen, and so that the whole log can be compared. */
+function retryByHand(scene: Scene): void {
+  for (const [name, { client }] of scene.pages) {
+    if (client.connection.state.status === 'refused') scene.closePage(name);
+  }
+  // A page that opens takes over what closed ones left in the journal.
+  if (scene.world.host.journalled.size > 0) {
+    for (const name of ['B', ...(scene.daemon('lab') ? (['C'] as const) : [])] as const)
+      scene.page(name);
+  }
+  for (const { tab } of scene.tabs.values()) {
+    if (tab.view.status === 'failed') tab.select(tab.view.chat);
+    else tab.loadOlder().catch(() => {});
+  }
+}
+
+async function checkAgreement(scene: Scene): Promise<void> {
+  assert.ok(!scene.isSending, 'every prompt is accepted or handed back');
+  for (const { client } of scene.pages.values())
+    assert.equal(client.connection.state.status, 'open');
+  assert.equal(scene.world.host.journalled.size, 0, 'the journal is empty');
+
+  const logs = new Map<string, ChatRecord[]>();
+  for (const daemon of scene.world.daemons) {
+    for (const { sessionId, status } of await listOf(daemon, { localOnly: true })) {
+      assert.ok(status !== 'running', 'every turn has ended');
+      logs.set(sessionId, await logOf(daemon, sessionId));
+    }
+  }
+  checkPrompts(scene, logs);
+  for (const [name, open] of scene.tabs) await checkTab(scene, name, open, logs);
+  for (const [name, { watch }] of scene.pages) {
+    const view = watch?.getSnapshot();
+    if (!view || view.status === 'failed') continue;
+    const brief = (rows: readonly (ChatRef & { status: string })[]): string[] =>
+      rows.map((row) => `${chatKey(row)} ${row.status}`).sort();
+    const listed = await listOf(scene.daemon(PAGES[name]), {});
+    assert.deepEqual(brief(view.rows), brief(listed), `the list of ${name} is its daemon's`);
+    assert.equal(listed.length, logs.size, `the list of ${name} has every chat of the fleet`);
+  }
+}
+
+function checkPrompts({ words, deleted }: Scene, logs: Map<string, ChatRecord[]>): void {
+  const logged = new Set<string>();
+  for (const [chat, records] of logs) {
+    const text = JSON.stringify(records);
+    words.checkBelongs(text, chat);
+    for (const word of wordsIn(text)) logged.add(word);
+  }
+  for (const [word, { fate }] of words.typed) {
+    const isOwed =
+      (fate === 'pending' || fate === 'accepted') && !deleted.has(`${words.chatOf(word)}`);
+    assert.ok(!isOwed || logged.has(word), `${word} was ${fate}, and is in no chat's log`);
+  }
+}
+
+async function checkTab(
+  scene: Scene,
+  name: TabName,
+  { tab: { view }, chosen }: OpenTab,
+  logs: Map<string, ChatRecord[]>,
+): Promise<void> {
+  if (view.chat === null || (chosen && !logs.has(chosen) && view.status === 'failed')) return;
+  assert.equal(view.status, 'live', `${name} is ${view.status}`);
+  const chat = `${view.heading?.sessionId}`;
+  const fold = new Fold();
+  fold.add(logs.get(chat) ?? []);
+  const daemon = scene.daemon(PAGES[TABS[name].page]);
+  const { pending, _meta } = await daemon.request('_acpmux/info', { sessionId: view.chat });
+  const brief = (row: Row): string =>
+    `${row.role} ${row.kind} ${row.text.trimEnd()} ${'status' in row ? row.status : ''}`;
+  const { rows, permissions, queue, sends, running } = view;
+  assert.deepEqual(
+    {
+      name,
+      rows: rows.map(brief),
+      permissions: permissions.map((it) => it.permissionId),
+      queue,
+      sends,
+      running,
+    },
+    {
+      name,
+      rows: fold.rows.map(brief),
+      permissions: pending.map((it) => it.permissionId),
+      queue: [],
+      sends: [],
+      running: false,
+    },
+  );
+  if (_meta?.statechat?.source !== 'transcript') return;
+  const texts = rows.map(({ text }) => text);
+  assert.deepEqual(texts, scene.daemon('home').transcript.messages, `${name} shows the file`);
+}
+
+async function listOf(daemon: SimulatedDaemon, filter: { localOnly?: boolean }) {
+  const { sessions } = await daemon.request('_acpmux/sessions', filter);
+  return sessions as (ChatRef & { status: string })[];
+}
+
+async function logOf(daemon: SimulatedDaemon, sessionId: string): Promise<ChatRecord[]> {
+  const records: ChatRecord[] = [];
+  for (let hasMore = true; hasMore; ) {
+    const afterSeq = records.at(-1)?.seq ?? 0;
+    const page = await daemon.request('_acpmux/events', { sessionId, afterSeq });
+    records.push(...page.events);
+    hasMore = page.hasMore;
+  }
+  return records;
+}
