@@ -88,7 +88,7 @@ export async function build(): Promise<void> {
       format: 'iife',
       platform: 'browser',
       outdir: 'dist/web',
-      entryPoints: present({ 'page-host': 'src/web/host/worker.ts' }),
+      entryPoints: present({ 'page-host': 'src/web/page-host/worker.ts' }),
       minify: true,
     }),
   ]);

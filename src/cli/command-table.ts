@@ -64,6 +64,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: 'list the files that a chat created, attached or referred to',
     load: () => import('./commands/artifacts.js'),
   },
+  web: {
+    summary: 'open the page: chats, and the inspector',
+    load: () => import('./commands/web.js'),
+  },
   host: {
     summary: 'add, list or remove the other hosts of a fleet',
     load: () => import('./commands/host.js'),

@@ -1,0 +1,12 @@
+const THEME_KEY = 'statechat.theme';
+export const THEMES = ['system', 'light', 'dark'] as const;
+export type Theme = (typeof THEMES)[number];
+
+export function currentTheme(): Theme {
+  return THEMES.find((theme) => theme === localStorage.getItem(THEME_KEY)) ?? 'system';
+}
+
+export function applyTheme(theme = currentTheme()): void {
+  localStorage.setItem(THEME_KEY, theme);
+  document.documentElement.dataset.theme = theme;
+}

@@ -1,0 +1,133 @@
+import type { Client, Tab } from '../../client.js';
+import { Store } from '../ui/store.js';
+import { readRoute, writeRoute } from './route.js';
+
+const SAVED_KEY = 'statechat.tabs';
+
+export interface OpenTab {
+  id: number;
+  tab: Tab;
+}
+
+export interface Layout {
+  tabs: readonly OpenTab[];
+  active: OpenTab;
+  /** Set while the inspector covers the tabs. With no chat, it shows every actor. */
+  inspector: { chat: string | null } | null;
+}
+
+interface Saved {
+  tabs: { chat: string | null; draft: string }[];
+  active: number;
+}
+
+/** The page's tabs, kept in step with its address, and brought back after a reload. */
+export class Workspace {
+  readonly layout: Store<Layout>;
+  readonly #client: Client;
+  #tabsOpened = 0;
+
+  constructor(client: Client) {
+    this.#client = client;
+    const saved: Saved | null = JSON.parse(sessionStorage.getItem(SAVED_KEY) ?? 'null');
+    const restored = saved?.tabs.map(({ chat, draft }) => this.#create(chat, draft)) ?? [];
+    const active = restored[saved?.active ?? 0] ?? this.#create(null);
+    const tabs = restored.length > 0 ? restored : [active];
+    this.layout = new Store<Layout>({ tabs, active, inspector: null });
+    this.#followRoute();
+    addEventListener('hashchange', () => this.#followRoute());
+    addEventListener('pagehide', () => this.#save());
+    addEventListener('visibilitychange', () => {
+      this.#save();
+      this.#markVisible();
+    });
+  }
+
+  /** Goes to the tab that has the chat, or else shows it in the current tab. */
+  open(chat: string | null): void {
+    const { tabs, active } = this.layout.value;
+    const shown = [active, ...tabs].find(({ tab }) => tab.view.chat === chat) ?? active;
+    // Selecting a chat that could not be opened tries it again.
+    shown.tab.select(chat);
+    this.activate(shown);
+  }
+
+  openInNewTab(chat: string | null): void {
+    const active = this.#create(chat);
+    this.#change({ tabs: [...this.layout.value.tabs, active], active, inspector: null });
+  }
+
+  activate(active: OpenTab): void {
+    this.#change({ active, inspector: null });
+  }
+
+  /** Goes so many tabs to the right, around the ends. */
+  step(by: number): void {
+    const { tabs, active } = this.layout.value;
+    this.activate(tabs.at((tabs.indexOf(active) + by) % tabs.length) ?? active);
+  }
+
+  close(closing: OpenTab): void {
+    const { tabs, active } = this.layout.value;
+    const at = tabs.indexOf(closing);
+    const next = closing === active ? (tabs[at + 1] ?? tabs[at - 1] ?? this.#create(null)) : active;
+    const rest = tabs.filter((it) => it !== closing);
+    this.#change({ tabs: rest.length > 0 ? rest : [next], active: next });
+    closing.tab.close();
+  }
+
+  /** Empties the tabs that show a chat, as when it has been deleted. */
+  forget(chat: string): void {
+    for (const { tab } of this.layout.value.tabs) if (tab.view.chat === chat) tab.select(null);
+  }
+
+  /** Readies a chat for another browser tab, which will draw it from the page host. */
+  handOver(chat: string): void {
+    for (const { tab } of this.layout.value.tabs) if (tab.view.chat === chat) tab.handOver();
+  }
+
+  inspect(chat: string | null): void {
+    this.#change({ inspector: { chat } });
+  }
+
+  #create(chat: string | null, draft = ''): OpenTab {
+    const tab = this.#client.openTab(chat);
+    if (draft) tab.setDraft(draft);
+    tab.subscribe(() => this.#showRoute());
+    return { id: ++this.#tabsOpened, tab };
+  }
+
+  #change(change: Partial<Layout>): void {
+    this.layout.set({ ...this.layout.value, ...change });
+    this.#showRoute();
+    this.#markVisible();
+  }
+
+  #followRoute(): void {
+    const { chat, inspector, code } = readRoute();
+    if (code) return;
+    if (chat && !inspector) this.layout.value.active.tab.select(chat);
+    this.#change({ inspector: inspector ? { chat } : null });
+  }
+
+  #showRoute(): void {
+    const { active, inspector } = this.layout.value;
+    writeRoute({ chat: (inspector ?? active.tab.view).chat, inspector: inspector !== null });
+  }
+
+  /** A turn that ends in a tab that nobody is looking at leaves its chat unread. */
+  #markVisible(): void {
+    const { tabs, active, inspector } = this.layout.value;
+    const seen = document.hidden || inspector ? undefined : active;
+    for (const open of tabs) open.tab.setVisible(open === seen);
+  }
+
+  #save(): void {
+    const { tabs, active } = this.layout.value;
+    const saved: Saved = {
+      tabs: tabs.map(({ tab: { view } }) => ({ chat: view.chat, draft: view.draft })),
+      active: tabs.indexOf(active),
+    };
+    sessionStorage.setItem(SAVED_KEY, JSON.stringify(saved));
+  }
+}
