@@ -6,9 +6,10 @@ import { Client, type ClientOptions } from './client/client.js';
 import { PageHost } from './client/page-host.js';
 import { createHub, type Hub, type HubOptions } from './hub/hub.js';
 import { type Listening, type ListenOptions, listen } from './listen.js';
+import { reportSteps } from './trace/report-steps.js';
 
 export interface EngineOptions extends Omit<HubOptions, 'snapshot' | 'defer'> {
-  /** Serves the inspector, with the engine's own client in it. `link()` gives the way there. */
+  /** Serves the inspector, with the engine's own clients in it. `link()` gives the way there. */
   inspector?: boolean;
 }
 
@@ -44,12 +45,13 @@ export class Engine {
     };
     const shared = {
       clock,
-      inspect: inspect ?? inspector,
+      inspect,
       onError,
       daemon: 'engine',
       pageHost: this.#pageHost,
     };
     const client = new Client({ ...shared, ...options, dial, probed: false });
+    if (inspector && options.inspect !== true) reportSteps(client.recorder, client.connection);
     this.#clients.add(client);
     client.connection.states.subscribe({ complete: () => this.#clients.delete(client) });
     return client;
