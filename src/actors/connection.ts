@@ -6,6 +6,7 @@ import { fromWireError, hasReason, StatechatError, toWireError } from '../model/
 import { GIVE_UP_MS, RECONNECT_WAIT_MS } from '../model/limits.js';
 import type { Method, ParamsOf, ResultOf, WireNotifications } from '../model/wire.js';
 import { Link, type Notification, type RequestOptions } from './link.js';
+import { Owners } from './owners.js';
 import { type Runtime, rootActor } from './runtime.js';
 import { until } from './until.js';
 
@@ -38,8 +39,17 @@ export function clientClosed(): StatechatError {
 const isOver = ({ status }: ConnectionState): boolean =>
   status === 'refused' || status === 'closed';
 
+const owners = new Owners<Connection>();
+
 /** A link to one daemon that comes back by itself. It starts dialling at once. */
 export class Connection {
+  static readonly #logic = connectionMachine.provide({
+    actors: {
+      link: fromCallback((it): (() => void) => owners.of(it).#holdLink(it.sendBack)),
+      signOfLife: fromPromise((it): Promise<void> => owners.of(it).#signOfLife()),
+    },
+  });
+
   readonly actor: Actor<typeof connectionMachine>;
   readonly #options: ConnectionOptions;
   readonly #states = new BehaviorSubject<ConnectionState>({ status: 'connecting' });
@@ -49,17 +59,12 @@ export class Connection {
 
   constructor(options: ConnectionOptions) {
     this.#options = options;
-    const logic = connectionMachine.provide({
-      actors: {
-        link: fromCallback(({ sendBack }) => this.#holdLink(sendBack)),
-        signOfLife: fromPromise(() => this.#signOfLife()),
-      },
-    });
-    this.actor = rootActor(options.runtime, logic, {
+    this.actor = rootActor(options.runtime, Connection.#logic, {
       id: `connection:${options.id ?? options.name ?? 'client'}`,
       input: { probed: options.probed ?? true },
       onEnd: () => this.#end(),
     });
+    owners.add(this.actor, this);
     this.actor.subscribe({ next: (snapshot) => this.#publish(snapshot), error: () => {} });
     this.actor.start();
   }

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { PLAIN_DAEMON, settle, texts, watch, world } from './world.js';
+import { gate, PLAIN_DAEMON, settle, texts, watch, world } from './world.js';
 
 const numbers = (count) => Array.from({ length: count }, (_, index) => `${index} `).join('');
 
@@ -55,6 +55,31 @@ describe.each([
     expect(await reply).toBe(numbers(40));
     expect(texts(tab.view)).toEqual(['count', numbers(40)]);
   });
+});
+
+test.each([
+  ['switches away', (tab) => tab.select(null)],
+  ['switches away and back', (tab) => [null, tab.view.chat].map((chat) => tab.select(chat))],
+  ['closes', (tab) => tab.close()],
+])('updates go on, with no gap and no repeat, when the tab %s in mid-turn', async (_, leave) => {
+  const goOn = gate();
+  const { page } = await world({
+    script: async (turn) => {
+      turn.say('one ');
+      await goOn.promise;
+      turn.say('two');
+    },
+  });
+  const { client, requests } = await page();
+  const tab = await client.newChat();
+  const reply = tab.prompt('go').text();
+  await tab.until(({ rows }) => rows.length === 2);
+  await settle();
+  expect(requests('_acpmux/attach')).toHaveLength(1);
+  leave(tab);
+  goOn.resolve();
+
+  expect(await reply).toBe('one two');
 });
 
 test('a repeated promptId runs nothing, and replays the first reply however old it is', async () => {

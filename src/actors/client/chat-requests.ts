@@ -18,7 +18,8 @@ export async function makeChat(
 ): Promise<string> {
   const _meta = { acpmux: { harness, name, model, policy, peer }, statechat: { key } };
   const made = await link.request('session/new', { cwd, mcpServers, _meta }, { signal });
-  return chatKey({ sessionId: made.sessionId, peer: made._meta?.acpmux?.peer ?? peer });
+  const summary = made._meta?.acpmux;
+  return summary?.sessionId ? chatKey(summary) : made.sessionId;
 }
 
 /** Whether any of the prompts is in the chat's recent log, for a daemon that cannot bar them. */

@@ -1,3 +1,4 @@
+import { isRecord } from '../../model/client/kept-tail.js';
 import type { ChatRecord } from '../../model/record.js';
 import { chatKey } from '../../model/summary.js';
 import type { Notification } from '../link.js';
@@ -7,19 +8,24 @@ export type News =
   | { kind: 'records'; chat: string; records: readonly ChatRecord[]; epoch?: string }
   | { kind: 'missed' | 'deleted'; chat: string | null };
 
+/** What is not a list of records counts as missed, and is read again from history. */
+function recordsIn(chat: string, records: unknown, epoch?: string): News {
+  const isSound = Array.isArray(records) && records.every(isRecord);
+  return isSound ? { kind: 'records', chat, records, epoch } : { kind: 'missed', chat };
+}
+
 /** What a notification means to the readers of chats. */
 export function newsOf({ method, params }: Notification): News[] {
   switch (method) {
     case '_statechat/events':
-      return [
-        { kind: 'records', chat: chatKey(params), records: params.events, epoch: params.epoch },
-      ];
+      return [recordsIn(chatKey(params), params.events, params.epoch)];
     case '_acpmux/event':
-      return [{ kind: 'records', chat: chatKey(params), records: [params] }];
+      return [recordsIn(chatKey(params), [params])];
     case '_acpmux/session_changed':
       return params.kind === 'purged' ? [{ kind: 'deleted', chat: chatKey(params) }] : [];
     case '_acpmux/lagged': {
-      const chats = params.sessionIds?.length ? params.sessionIds : params.watch ? [] : [null];
+      const named = Array.isArray(params.sessionIds) ? params.sessionIds : [];
+      const chats = named.length > 0 || params.watch ? named : [null];
       return chats.map((chat) => ({ kind: 'missed', chat }));
     }
     default:

@@ -7,9 +7,11 @@ import { NOT_SENT } from '../../model/client/send-errors.js';
 import { problemOf } from '../../model/client/view.js';
 import { fromWireError, toWireError, type WireError } from '../../model/errors.js';
 import { chatKey } from '../../model/summary.js';
-import type { Method, PromptAccepted, PromptResult } from '../../model/wire.js';
+import type {} from '../../model/transcript/wire.js';
+import type { PromptAccepted, PromptResult } from '../../model/wire.js';
 import type { Connection } from '../connection.js';
 import type { Link } from '../link.js';
+import { Owners } from '../owners.js';
 import { type Runtime, rootActor } from '../runtime.js';
 import { anyLanded, makeChat } from './chat-requests.js';
 import type { HostLink } from './host-link.js';
@@ -60,8 +62,23 @@ function phaseOf(snapshot: SnapshotFrom<typeof promptSendMachine>): SendPhase {
   return waits ? 'waiting' : 'sending';
 }
 
+const owners = new Owners<PromptSend>();
+
 /** The promptSend machine with its effects. */
 export class PromptSend {
+  static readonly #logic: typeof promptSendMachine = promptSendMachine.provide({
+    actors: {
+      writeJournal: fromPromise((it) => owners.of(it).#writeJournal()),
+      prepare: fromPromise((it) => owners.of(it).#prepare(it.signal)),
+      adopt: fromPromise((it) => owners.of(it).#adopt(it.signal)),
+      hurry: fromCallback((it) => owners.of(it).#options.connection.hurry()),
+    },
+    actions: {
+      transmit: (it, { resend }) => owners.of(it).#transmit(resend),
+      eraseFromJournal: (it) => owners.of(it).#eraseFromJournal(),
+    },
+  });
+
   readonly actor: Actor<typeof promptSendMachine>;
   entry: JournalEntry;
   acceptance: PromptAccepted | undefined;
@@ -75,7 +92,7 @@ export class PromptSend {
     this.#options = options;
     const { runtime, connection, journal, resend } = options;
     const { promptId } = entry;
-    this.actor = rootActor(runtime, this.#logic(), {
+    this.actor = rootActor(runtime, PromptSend.#logic, {
       id: `promptSend:${promptId}`,
       input: {
         promptId,
@@ -86,6 +103,7 @@ export class PromptSend {
       },
       onEnd: (error) => this.#end(error),
     });
+    owners.add(this.actor, this);
     this.actor.subscribe({ next: (snapshot) => this.#enter(phaseOf(snapshot)), error: () => {} });
   }
 
@@ -133,22 +151,12 @@ export class PromptSend {
     this.#phases.complete();
   }
 
-  #logic() {
-    const { connection, journal } = this.#options;
-    return promptSendMachine.provide({
-      actors: {
-        writeJournal: fromPromise(async () => {
-          await journal?.ask('journal.save', this.entry);
-        }),
-        prepare: fromPromise(({ signal }) => this.#prepare(signal)),
-        adopt: fromPromise(({ signal }) => this.#adopt(signal)),
-        hurry: fromCallback(() => connection.hurry()),
-      },
-      actions: {
-        transmit: (_, { resend }) => this.#transmit(resend),
-        eraseFromJournal: () => journal?.post('journal.erase', { id: this.entry.id }),
-      },
-    });
+  async #writeJournal(): Promise<void> {
+    await this.#options.journal?.ask('journal.save', this.entry);
+  }
+
+  #eraseFromJournal(): void {
+    this.#options.journal?.post('journal.erase', { id: this.entry.id });
   }
 
   async #prepare(signal: AbortSignal): Promise<{ chat: string }> {
@@ -166,7 +174,7 @@ export class PromptSend {
 
   async #adopt(signal: AbortSignal): Promise<void> {
     const sessionId = `${this.chat}`;
-    await this.#options.connection.request('_statechat/adopt' as Method, { sessionId }, { signal });
+    await this.#options.connection.request('_statechat/adopt', { sessionId }, { signal });
   }
 
   /** The request outlives the state that sent it: its reply may be what shows that it landed. */

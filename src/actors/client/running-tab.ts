@@ -1,9 +1,13 @@
+import { defaultIfEmpty, filter, Observable, Subject, takeUntil, takeWhile } from 'rxjs';
 import { type Actor, fromCallback, fromPromise } from 'xstate';
 import { type TabEvent, tabMachine } from '../../machines/tab.js';
-import type { KeptTail } from '../../model/client/kept-tail.js';
+import type { TabView } from '../../model/client/view.js';
 import { toWireError } from '../../model/errors.js';
+import type { ChatRecord } from '../../model/record.js';
 import type { ConnectionState } from '../connection.js';
-import { type Runtime, rootActor } from '../runtime.js';
+import { Owners } from '../owners.js';
+import { rootActor } from '../runtime.js';
+import { until } from '../until.js';
 import type { KeptTails } from './kept-tails.js';
 import { Visit, type VisitOptions } from './visit.js';
 
@@ -11,7 +15,6 @@ export type TabActor = Actor<typeof tabMachine>;
 
 export interface TabActorOptions extends VisitOptions {
   id: string;
-  runtime: Runtime;
   /** Absent for a tab that shows no history, and so has no tail to draw or to give. */
   tails?: KeptTails;
 }
@@ -19,11 +22,35 @@ export interface TabActorOptions extends VisitOptions {
 /** Options for a tab that nobody looks at, which is there only to follow its chat. */
 export const UNSEEN = { visible: false, history: 0, tails: undefined };
 
+const owners = new Owners<RunningTab>();
+
+/** All that asks for it runs inside `open`, which invokes the visit first. */
+const visitOf = (effect: { system: object }): Visit => owners.of(effect).visit as Visit;
+
 /** The tab machine with its effects. It follows the connection until it ends. */
 export class RunningTab {
+  static readonly #logic: typeof tabMachine = tabMachine.provide({
+    actors: {
+      visit: fromCallback((it) => owners.of(it).#begin(it.input.chat, it.sendBack)),
+      readHostTail: fromPromise((it) => owners.of(it).#readHostTail(it.signal)),
+      attach: fromPromise((it) => visitOf(it).attach(it.signal)),
+      readOn: fromPromise((it) => visitOf(it).readOn(it.signal)),
+      readOlder: fromPromise((it) => visitOf(it).readOlder(it.signal)),
+      readLines: fromPromise((it) => visitOf(it).readLines(it.signal)),
+      follow: fromCallback((it) => visitOf(it).follow()),
+    },
+    actions: {
+      keepTail: (it) => owners.of(it).#giveTail('keep'),
+      handTailToHost: (it) => owners.of(it).#giveTail('handToHost'),
+      dropTail: (it) => owners.of(it).#options.tails?.drop(`${it.context.chat}`),
+      forgetCursor: (it) => visitOf(it).forgetCursor(),
+    },
+  });
+
   readonly actor: TabActor;
   readonly #options: TabActorOptions;
   readonly #life = new AbortController();
+  readonly #taken = new Subject<readonly ChatRecord[]>();
   #visit: Visit | undefined;
   #nextAfterSeq: number | undefined;
   #visible: boolean;
@@ -32,14 +59,16 @@ export class RunningTab {
     this.#options = options;
     this.#visible = options.visible;
     const { runtime, connection, id } = options;
-    this.actor = rootActor(runtime, this.#logic(), {
+    this.actor = rootActor(runtime, RunningTab.#logic, {
       id: `tab:${id}`,
       input: { linked: !!connection.link },
       onEnd: () => {
         this.#visit?.end();
         this.#life.abort();
       },
-    }).start();
+    });
+    owners.add(this.actor, this);
+    this.actor.start();
     const states = connection.states.subscribe((state) => this.#connectionChanged(state));
     this.#life.signal.addEventListener('abort', () => states.unsubscribe());
   }
@@ -66,9 +95,54 @@ export class RunningTab {
     if (state.status === 'refused') this.#connectionChanged(state);
   }
 
+  /**
+   * The records that the tab takes from now on, until it is no longer live on this stretch of the
+   * chat. Undefined unless they will hold all that comes of the prompt.
+   */
+  recordsAhead(
+    chat: string | null,
+    promptId: string,
+  ): Observable<readonly ChatRecord[]> | undefined {
+    const log = this.#visit?.log;
+    const isOnLog = (): boolean => this.#view.status === 'live' && this.#visit?.log === log;
+    // A transcript gives way to another log when it is adopted.
+    const isTranscript = log?.detail?._meta?.statechat?.source === 'transcript';
+    if (!isOnLog() || this.#view.chat !== chat || isTranscript || log?.shows(promptId)) {
+      return undefined;
+    }
+    const left = this.#changes().pipe(
+      filter(() => !isOnLog()),
+      defaultIfEmpty(null),
+    );
+    return this.#taken.pipe(takeWhile(isOnLog), takeUntil(left));
+  }
+
+  /** Resolves once the tab is not in the midst of opening the chat, or the link is lost. */
+  async caughtUp(chat: string | null): Promise<void> {
+    const { link } = this.#options.connection;
+    const isDone = (): boolean => {
+      const { status, error, heading, chat: shown } = this.#view;
+      const isReading = (status === 'opening' || status === 'reconnecting') && !error;
+      return !isReading || (shown !== chat && heading !== null);
+    };
+    if (link && !isDone()) await until(this.#changes(), isDone, link.signal).catch(() => {});
+  }
+
   setVisible(visible: boolean): void {
     this.#visible = visible;
     this.#visit?.setVisible(visible);
+  }
+
+  get #view(): TabView {
+    return this.actor.getSnapshot().context.view;
+  }
+
+  /** Emits after each step, and completes when the actor ends in any way. */
+  #changes(): Observable<void> {
+    return new Observable((observer) => {
+      const complete = (): void => observer.complete();
+      return this.actor.subscribe({ next: () => observer.next(), error: complete, complete });
+    });
   }
 
   #connectionChanged({ status, error, link }: ConnectionState): void {
@@ -78,39 +152,25 @@ export class RunningTab {
     if (status === 'refused') this.send({ type: 'connection.refused', error: toWireError(error) });
   }
 
-  #logic() {
-    const { tails } = this.#options;
-    const read = <T>(work: (visit: Visit, signal: AbortSignal) => Promise<T>) =>
-      fromPromise<T>(({ signal }) => work(this.#visit as Visit, signal));
-    const withTail = (use: (chat: string, tail: KeptTail) => void) => (): void => {
-      const tail = this.#visit?.tail();
-      if (this.#visit && tail) use(this.#visit.chat, tail);
-    };
-    return tabMachine.provide({
-      actors: {
-        visit: fromCallback(({ input, sendBack }) => this.#begin(input.chat, sendBack)),
-        readHostTail: read(async (visit, signal) => {
-          const tail = visit.log ? undefined : await tails?.inHost(visit.chat, signal);
-          if (!signal.aborted) visit.drawTail(tail);
-        }),
-        attach: read((visit, signal) => visit.attach(signal)),
-        readOn: read((visit, signal) => visit.readOn(signal)),
-        readOlder: read((visit, signal) => visit.readOlder(signal)),
-        readLines: read((visit, signal) => visit.readLines(signal)),
-        follow: fromCallback(() => this.#visit?.follow()),
-      },
-      actions: {
-        keepTail: withTail((chat, tail) => tails?.keep(chat, tail)),
-        handTailToHost: withTail((chat, tail) => tails?.handToHost(chat, tail)),
-        dropTail: ({ context }) => tails?.drop(`${context.chat}`),
-        forgetCursor: () => this.#visit?.forgetCursor(),
-      },
-    });
+  async #readHostTail(signal: AbortSignal): Promise<void> {
+    const visit = this.#visit;
+    if (!visit || visit.log) return;
+    const tail = await this.#options.tails?.inHost(visit.chat, signal);
+    if (!signal.aborted) visit.drawTail(tail);
+  }
+
+  #giveTail(how: 'keep' | 'handToHost'): void {
+    const tail = this.#options.tails && this.#visit?.tail();
+    if (this.#visit && tail) this.#options.tails?.[how](this.#visit.chat, tail);
   }
 
   #begin(chat: string, report: (event: TabEvent) => void): () => void {
     const options = { ...this.#options, visible: this.#visible, afterSeq: this.#nextAfterSeq };
-    const visit = new Visit(chat, options, report);
+    const taken = (id: string, records: readonly ChatRecord[]): void => {
+      options.taken?.(id, records);
+      this.#taken.next(records);
+    };
+    const visit = new Visit(chat, { ...options, taken }, report);
     this.#visit = visit;
     visit.drawTail(this.#options.tails?.inPage(chat));
     return () => {

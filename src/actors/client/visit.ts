@@ -11,10 +11,12 @@ import { type ChatRecord, firstSeqOf } from '../../model/record.js';
 import type { AttachResult } from '../../model/wire.js';
 import type { Connection } from '../connection.js';
 import type { Link } from '../link.js';
+import type { Runtime } from '../runtime.js';
 import { Attachments, type Holder, keyOf } from './attachments.js';
 import { Inbox, type News } from './inbox.js';
 
 export interface VisitOptions {
+  runtime: Runtime;
   connection: Connection;
   news: Observable<News>;
   visible: boolean;
@@ -129,9 +131,15 @@ export class Visit implements Holder {
     return this.#inbox.read((batch) => {
       const log = this.#attachedLog();
       const { cursor } = log;
-      const setback = this.#takeNews(log, batch);
-      if (log.cursor !== cursor) this.#draw();
-      if (setback) this.#report(setback);
+      try {
+        const setback = this.#takeNews(log, batch);
+        if (log.cursor !== cursor) this.#draw();
+        if (setback) this.#report(setback);
+      } catch (error) {
+        // No caller is here to catch it, and it must not take the page's other tabs down.
+        this.#options.runtime.onError(error);
+        this.#report({ type: 'chat.reset', chat: this.chat });
+      }
     });
   }
 

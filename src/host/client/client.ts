@@ -105,7 +105,6 @@ export class Client {
       connection,
       news,
       handBack,
-      signal: this.#life.signal,
       tails: new KeptTails(daemon, this.#host),
       outbox: new Outbox({ runtime, connection, daemon, journal, handBack }),
       takeUnsent: (chat) => this.#takeUnsent(chat),

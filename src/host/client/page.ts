@@ -13,8 +13,6 @@ export interface Page {
   news: Observable<News>;
   tails: KeptTails;
   outbox: Outbox;
-  /** Aborts when the client closes. */
-  signal: AbortSignal;
   /** Has every tab that shows the chat hand over its tail, for a tab that is about to. */
   opening(chat: string): void;
   /** A prompt came back, and its tab is gone. */

@@ -1,12 +1,13 @@
 import type { SessionUpdate, StopReason } from '@agentclientprotocol/sdk';
 import { stopPrompt } from '../../actors/client/chat-requests.js';
 import { isUndelivered, type PromptSend } from '../../actors/client/prompt-send.js';
+import type { RunningTab } from '../../actors/client/running-tab.js';
 import { until } from '../../actors/until.js';
 import { NOT_SENT } from '../../model/client/send-errors.js';
 import { fromWireError, StatechatError } from '../../model/errors.js';
 import { type ChatRecord, updateOf } from '../../model/record.js';
 import type { Page } from './page.js';
-import { turnRecords } from './turn-records.js';
+import { TurnRecords } from './turn-records.js';
 
 /** The daemon has the prompt on disk. */
 export interface Acceptance {
@@ -29,12 +30,6 @@ export interface TurnOutcome {
   duplicate: boolean;
 }
 
-export interface HandleOptions {
-  signal?: AbortSignal;
-  /** Resolves once the prompt's tab, if it still shows the chat, has had its chance to draw it. */
-  drawn(): Promise<void>;
-}
-
 const ignore = (): void => {};
 
 /** One prompt: its acceptance, its turn's updates and its result. Using any of them is optional. */
@@ -46,13 +41,15 @@ export class PromptHandle implements AsyncIterable<SessionUpdate> {
   readonly result: Promise<TurnOutcome>;
   readonly #page: Page;
   readonly #send: PromptSend;
+  readonly #tab: RunningTab;
   /** Aborts, with the reason, when there is no more to wait for but the turn has not ended. */
   readonly #waiting = new AbortController();
 
   /** @internal */
-  constructor(page: Page, send: PromptSend, { signal, drawn }: HandleOptions) {
+  constructor(page: Page, send: PromptSend, tab: RunningTab, signal?: AbortSignal) {
     this.#page = page;
     this.#send = send;
+    this.#tab = tab;
     this.promptId = send.entry.promptId;
     const stop = (): void => this.abandon(signal?.reason);
     signal?.addEventListener('abort', stop);
@@ -64,7 +61,7 @@ export class PromptHandle implements AsyncIterable<SessionUpdate> {
       complete: () => signal?.removeEventListener('abort', stop),
     });
     this.accepted = this.#acceptance();
-    this.result = this.#outcome(drawn);
+    this.result = this.#outcome();
     this.accepted.catch(ignore);
     this.result.catch(ignore);
   }
@@ -81,10 +78,13 @@ export class PromptHandle implements AsyncIterable<SessionUpdate> {
 
   /** The turn's records in batches, permissions and all. Throws as `result` does. */
   async *records(): AsyncGenerator<readonly ChatRecord[]> {
-    const { chat, promptId } = await this.accepted;
+    const { promptId, accepted } = this;
+    const { chat, phase, actor } = this.#send;
+    const isFirstAttempt = phase === 'sending' && !actor.getSnapshot().context.resend;
+    const fromTab = isFirstAttempt ? this.#tab.recordsAhead(chat, promptId) : undefined;
     const isCutOff = (): boolean => this.#status() === 'interrupted';
-    const signal = AbortSignal.any([this.#waiting.signal, this.#page.signal]);
-    yield* turnRecords(this.#page, { chat, promptId, isCutOff }, signal);
+    const { signal } = this.#waiting;
+    yield* new TurnRecords(this.#page, { promptId, accepted, fromTab, isCutOff }, signal);
     await this.result;
   }
 
@@ -132,10 +132,10 @@ export class PromptHandle implements AsyncIterable<SessionUpdate> {
     return { chat: `${send.chat}`, promptId: this.promptId, turnId, queued, duplicate };
   }
 
-  async #outcome(drawn: () => Promise<void>): Promise<TurnOutcome> {
+  async #outcome(): Promise<TurnOutcome> {
     const send = this.#send;
     await until(send.phases, (phase) => phase === 'ended', this.#waiting.signal);
-    await drawn();
+    await this.#tab.caughtUp(send.chat);
     if (send.error) throw fromWireError(send.error);
     const status = this.#status();
     // Other daemons repeat a failed turn as a success that says so.

@@ -167,8 +167,7 @@ export class Tab {
     const blocks = Array.isArray(input) ? input : blocksOf(typed ?? { text: draft, attachments });
     if (blocks.length === 0) throw invalidParams('prompt.empty', 'The prompt is empty.');
     const send = this.#composers.send(chat, this.#target(), blocks, ids);
-    const drawn = () => this.#drawn(send.chat);
-    const handle = new PromptHandle(this.#page, send, { signal, drawn });
+    const handle = new PromptHandle(this.#page, send, this.#running, signal);
     this.#attendant.attend(send, handle);
     this.#page.outbox.start(send);
     this.#store.flush();
@@ -278,14 +277,6 @@ export class Tab {
     const view = this.#composerView(chat, status === 'live' ? this.#running.visit?.log : undefined);
     const isNew = Object.entries(view).some(([key, it]) => it !== this.view[key as keyof TabView]);
     if (isNew) this.#running.send({ type: 'composer.changed', chat, view });
-  }
-
-  async #drawn(chat: string | null): Promise<void> {
-    const { link } = this.#page.connection;
-    const isBusy = ({ status, error, heading, chat: shown }: TabView): boolean =>
-      (status === 'opening' || status === 'reconnecting') && !error && (shown === chat || !heading);
-    if (!link || !isBusy(this.view)) return;
-    await this.#store.until((view) => !isBusy(view), link.signal).catch(() => {});
   }
 
   #throwError(): void {

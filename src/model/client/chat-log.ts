@@ -163,7 +163,7 @@ export class ChatLog {
   /** A slow stream's chunks are joined, or a tail's 400 records would hold half of one reply. */
   #keepRecent(record: ChatRecord): void {
     const last = this.#recent.at(-1);
-    const lastText = last && chunkTextOf(last);
+    const lastText = last?.kind === record.kind && chunkTextOf(last);
     if (last && lastText && lastText.length < GROWING_RUN_CHARS && canJoin(last, record)) {
       this.#recent[this.#recent.length - 1] = join(last, record);
     } else {

@@ -31,7 +31,8 @@ export function boundTail(tail: KeptTail): KeptTail | undefined {
 
 const isText = (value: unknown): value is string => typeof value === 'string';
 
-function isRecord(value: unknown): value is ChatRecord {
+/** Whether a value has as much of a record as is read without a further check. */
+export function isRecord(value: unknown): value is ChatRecord {
   return (
     isObject(value) && Number.isSafeInteger(value.seq) && isText(value.dir) && isText(value.kind)
   );
