@@ -102,12 +102,27 @@ describe('a Codex transcript', () => {
     ['Exit code: 0\nOutput:\nExit code: 1', 'completed'],
     ['Chunk ID: 1\nProcess exited with code 3\nOutput:\n', 'failed'],
     ['exec command rejected by user', 'failed'],
+    ['Wall time: 0.1 seconds\naborted by user', 'failed'],
+    ['Wall time: 0.1 seconds\nOutput:\nerror: only a word', 'completed'],
     ['Plan updated', 'completed'],
     [[{ type: 'input_text', text: 'Script failed\nOutput:\n' }], 'failed'],
   ])('takes the result %j to have %s', async (output, status) => {
     expect(await rowsOf(codex.meta(), codex.call('a'), codex.result('a', output))).toMatchObject([
       { status },
     ]);
+  });
+
+  it('takes the files of a patch that a shell applied from its event, which is no call of its own', async () => {
+    const applied = (id) =>
+      completed({
+        type: 'FileChange',
+        id,
+        status: 'completed',
+        changes: { '/work/a': { type: 'add' } },
+      });
+    expect(
+      await rowsOf(codex.meta(), codex.call('a'), applied('a'), applied('within-a-script')),
+    ).toMatchObject([{ toolKind: 'edit', locations: [{ path: '/work/a' }] }]);
   });
 
   it('marks a compaction once, and never replays its history', async () => {

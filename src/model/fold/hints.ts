@@ -15,6 +15,8 @@ export interface FoldHints {
   midTurn?: true;
   /** This result does not say that its tool succeeded. It shows as completed, but proves nothing. */
   presumed?: true;
+  /** This tool update adds to a call, and makes no row if the call has none. */
+  amends?: true;
 }
 
 export function hintsOf({ msg }: ChatRecord): FoldHints | undefined {

@@ -162,6 +162,8 @@ export class RowBuilder {
       // A result that was written before its call, or beside it, is not undone by the call.
       if (isCall && change.status === 'running') row.status = slot.row.status;
       this.thread.replace(slot, row);
+    } else if (step.hints?.amends) {
+      return;
     } else {
       slot = this.#append<ToolRow>(step, {
         role: 'agent',

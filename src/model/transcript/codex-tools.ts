@@ -70,9 +70,28 @@ export function itemOfOutput({ call_id, output, tools }: JsonObject): Item {
   return toolResult(toolCallId, showsImage ? 'completed' : outcomeOfText(text), text);
 }
 
+/** A patch can also be applied from a shell or a script, and then only its event names the files. */
+export function itemsOfAppliedPatch(toolCallId: unknown, changes: unknown): Item[] {
+  const paths = Object.entries(objectOf(changes)).map(
+    ([path, change]) => stringOf(objectOf(change).move_path) ?? path,
+  );
+  const locations = paths.map((path) => ({ path }));
+  const update = {
+    sessionUpdate: 'tool_call_update',
+    toolCallId,
+    kind: 'edit',
+    status: 'completed',
+    locations,
+  };
+  return typeof toolCallId === 'string' ? [{ update, hints: { amends: true } }] : [];
+}
+
 /** Codex has no flag for failure: a refusal, too, is only text. */
 export function outcomeOfText(text: string): Outcome {
-  const [header = ''] = text.slice(0, HEADER_CHARS).split('\nOutput:');
+  const [header = ''] = text
+    .slice(0, HEADER_CHARS)
+    .replace(/^Wall time:.*\n(?!Output:)/, '')
+    .split('\nOutput:');
   const exitCode = EXIT_CODE.exec(header)?.[1];
   if (exitCode !== undefined) return outcomeOfExit(Number(exitCode));
   if (FAILURE.test(header)) return 'failed';

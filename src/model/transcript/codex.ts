@@ -1,7 +1,7 @@
 import type { Attachment } from '../content.js';
 import { objectOf, objectsOf, stringOf } from '../fold/loose.js';
 import { isObject, type JsonObject } from '../json.js';
-import { itemOfCall, itemOfOutput, outcomeOfText } from './codex-tools.js';
+import { itemOfCall, itemOfOutput, itemsOfAppliedPatch, outcomeOfText } from './codex-tools.js';
 import { type Format, type Item, type TranscriptHead, timeOf } from './format.js';
 import {
   blocksText,
@@ -159,7 +159,8 @@ function itemsOfEvent(event: JsonObject, head: TranscriptHead): Item[] {
       return typed(text, images.map(imageOf), 'event');
     }
     case 'item_completed': {
-      const { type, content } = objectOf(event.item);
+      const { type, content, id, status, changes } = objectOf(event.item);
+      if (type === 'FileChange' && status === 'completed') return itemsOfAppliedPatch(id, changes);
       if (head.isChild || type !== 'UserMessage') return [];
       const blocks = objectsOf(content);
       const images = blocks.filter((block) => /image$/.test(stringOf(block.type) ?? ''));
@@ -170,6 +171,8 @@ function itemsOfEvent(event: JsonObject, head: TranscriptHead): Item[] {
         'completed',
       );
     }
+    case 'patch_apply_end':
+      return event.success === true ? itemsOfAppliedPatch(event.call_id, event.changes) : [];
     case 'task_complete':
       return [turnEnd('completed')];
     case 'turn_aborted':
