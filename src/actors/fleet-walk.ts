@@ -9,7 +9,7 @@ import { type ListFilter, passes } from '../model/list/selection.js';
 import type { ListPage } from '../model/list/wire.js';
 import { chatKey } from '../model/summary.js';
 import type { WireNotifications } from '../model/wire.js';
-import type { Connection } from './connection.js';
+import type { Connection, ConnectionState } from './connection.js';
 import type { Link } from './link.js';
 import { type Runtime, rootActor } from './runtime.js';
 import { until } from './until.js';
@@ -64,8 +64,12 @@ export function startFleetWalk(options: WalkOptions): FleetWalk {
   let met: Set<string> | undefined;
 
   async function awaitLink(signal: AbortSignal): Promise<void> {
-    // A watch waits for as long as it takes. `ready` gives up, and hurries the retries meanwhile.
-    if (live) await until(connection.states, (it) => !it.status.endsWith('connecting'), signal);
+    // A link's loss is heard here before its connection has taken note of it.
+    const isPastLoss = (state: ConnectionState): boolean => !state.link?.signal.aborted;
+    // `ready` gives up after a while, but a watch waits for as long as it takes.
+    const isWaiting = ({ status }: ConnectionState): boolean =>
+      live && status.endsWith('connecting');
+    await until(connection.states, (state) => isPastLoss(state) && !isWaiting(state), signal);
     link = await connection.ready({ signal });
   }
 

@@ -66,6 +66,8 @@ export async function openBucket(
     },
     put: (key, value, previousSeq) => kv.put(key, value, { previousSeq }),
     async purge(pattern, seq) {
+      // The server takes "before revision 1" to mean everything.
+      if (seq === 1) return;
       const filter = `$KV.${name}.${pattern}`;
       await manager.streams.purge(`KV_${name}`, seq ? { filter, seq } : { filter });
     },

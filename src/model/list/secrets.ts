@@ -1,16 +1,19 @@
 import type { ChatSummary } from '../summary.js';
 
 const MASK = '[masked]';
-const TOKEN = String.raw`[\w+/=.~-]`;
+
+/** `{n,}` would cost the engine a stack entry for each character, which megabytes overflow. */
+const atLeast = (count: number, set: string): string => `[${set}]{${count}}[${set}]*`;
+const word = (chars: number): string => atLeast(chars, String.raw`\w-`);
 
 /** Secrets that say what they are. A summary cuts its text, so none needs its full length. */
 const MARKED = new RegExp(
   [
     '-----BEGIN [A-Z ]{0,30}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,40}-----|$)',
-    String.raw`\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-)[\w-]{8,}`,
+    String.raw`\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-)${word(8)}`,
     String.raw`\b(?:npm_|hf_|pypi-|AIza)[A-Za-z0-9-]{20}[\w-]*`,
-    String.raw`\b(?:AKIA|ASIA)[A-Z0-9]{8,}`,
-    String.raw`\beyJ[\w-]{8,}(?:\.[\w-]+){0,2}`,
+    String.raw`\b(?:AKIA|ASIA)${atLeast(8, 'A-Z0-9')}`,
+    String.raw`\beyJ${word(8)}(?:\.[\w-]+){0,2}`,
   ].join('|'),
   'g',
 );
@@ -18,18 +21,18 @@ const MARKED = new RegExp(
 /** Secrets that are known by what comes before them, which is kept. */
 const LABELLED = new RegExp(
   [
-    String.raw`((?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key)["']?\s{0,3}[:=]\s{0,3})(?:"[^"\n]{4,}|'[^'\n]{4,}|[^\s"']{6,})`,
-    String.raw`(\bbearer |authorization: basic )${TOKEN}{12,}`,
+    String.raw`((?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key)["']?\s{0,3}[:=]\s{0,3})(?:"${atLeast(4, '^"\\n')}|'${atLeast(4, "^'\\n")}|${atLeast(6, '^\\s"\'')})`,
+    String.raw`(\bbearer |authorization: basic )${atLeast(12, '\\w+/=.~-')}`,
     String.raw`(://[^\s/:@]{0,64}:)[^\s/@]{1,256}(?=@)`,
   ].join('|'),
   'gi',
 );
 
-const LONG_WORD = /(?<![\w+-])[\w+-]{24,}/g;
+const LONG_WORD = /(?<![\w+-])[\w+-]{24}[\w+-]*/g;
 
 /** Names, ids and hashes seldom mix both cases with digits, and random keys nearly always do. */
-function looksRandom(word: string): boolean {
-  return /[a-z]/.test(word) && /[A-Z]/.test(word) && /\d\D+\d/.test(word);
+function looksRandom(run: string): boolean {
+  return /[a-z]/.test(run) && /[A-Z]/.test(run) && /\d\D+\d/.test(run);
 }
 
 /** The text with whatever looks like a key, token or password replaced. */
@@ -37,7 +40,7 @@ export function maskSecrets(text: string): string {
   return text
     .replace(MARKED, MASK)
     .replace(LABELLED, (_, name, scheme, user) => `${name ?? scheme ?? user}${MASK}`)
-    .replace(LONG_WORD, (word) => (looksRandom(word) ? MASK : word));
+    .replace(LONG_WORD, (run) => (looksRandom(run) ? MASK : run));
 }
 
 type Said = Pick<ChatSummary, 'title' | 'lastPrompt' | 'preview' | 'queue' | 'turn' | 'lastTurn'>;

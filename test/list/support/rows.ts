@@ -38,8 +38,8 @@ export function summary(sessionId, fields = {}) {
 }
 
 /** Chats with a 3 KB preview and a 3.3 KB tool list each. Every host uses the same ids. */
-export function heavyChats(count, fields = {}, seed = '') {
-  return Array.from({ length: count }, (_, n) =>
+export function heavyChats(count, fields = {}, seed = '', first = 0) {
+  return Array.from({ length: count }, (_, at) => first + at).map((n) =>
     summary(`chat-${n}`, {
       updatedAt: 1_700_000_000_000 + ((n * 7919) % 100_003),
       preview: prose(3000, `${seed}${n}`),

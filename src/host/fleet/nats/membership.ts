@@ -167,13 +167,8 @@ export class Membership {
       signal.throwIfAborted();
       const isNews = entry.revision >= publisher.joinedAt;
       const { host, hash } = ownerOf(entry.key);
-      if (host !== this.name) {
-        this.#take(entry, isNews);
-      } else if (hash && isNews && !this.#seal.open(entry, chatEntry)) {
-        // The others ignore what was written over our row, but a newcomer would find no row.
-        const row = index.byHash.get(hash);
-        if (row && !row.peer) publisher.write(row.sessionId).catch(lost);
-      }
+      if (host !== this.name) this.#take(entry, isNews);
+      else if (hash && isNews) publisher.checkOwn(entry, hash)?.catch(lost);
       if (isNews && !this.#hasSettled.value) this.#hasSettled.next(true);
       if (setting.pacer.spend(entry.value.length)) await setting.pacer.rest();
     }

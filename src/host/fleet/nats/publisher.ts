@@ -1,12 +1,14 @@
 import type { Clock } from '../../../actors/runtime.js';
-import type { Bucket } from '../../../io/nats-bucket.js';
+import type { Bucket, BucketEntry } from '../../../io/nats-bucket.js';
 import { StatechatError } from '../../../model/errors.js';
 import {
   allChatsOf,
+  chatEntry,
   chatEntryKey,
   type HostEntry,
   hostEntry,
   hostKey,
+  isNewer,
   type Version,
 } from '../../../model/fleet/entries.js';
 import {
@@ -39,6 +41,8 @@ export class Publisher {
   /** Chats to write, by id. However often one changes while it waits, it is written once. */
   readonly #due = new Map<string, ChangeCause | undefined>();
   #version: Version = { generation: 0, count: 0 };
+  /** Of our last write that has come back through the watch. */
+  #echoed: Version | undefined;
   #hostRevision = 0;
   #writing: Promise<void> | undefined;
   #hasWrittenAll = false;
@@ -60,6 +64,7 @@ export class Publisher {
     }
     const generation = Math.max(Math.floor(clock.now()), (last?.generation ?? 0) + 1);
     this.#version = { generation, count: 0 };
+    this.#echoed = this.#version;
     this.#hostRevision = entry?.revision ?? 0;
     await this.beat('up');
     this.joinedAt = this.#hostRevision;
@@ -90,6 +95,22 @@ export class Publisher {
   write(sessionId: string, cause?: ChangeCause): Promise<void> {
     this.#due.set(sessionId, cause);
     return this.#drain();
+  }
+
+  /**
+   * Our own writes come back signed and in order. The others ignore anything else that is written
+   * over our row, but a newcomer would find no row, or an old one.
+   */
+  checkOwn(entry: BucketEntry, hash: string): Promise<void> | undefined {
+    const { seal, index } = this.#options;
+    const opened = seal.open(entry, chatEntry);
+    if (opened && isNewer(opened, this.#echoed)) {
+      this.#echoed = { generation: opened.generation, count: opened.count };
+      return undefined;
+    }
+    const row = index.byHash.get(hash);
+    const sessionId = opened?.sessionId ?? (row?.peer ? undefined : row?.sessionId);
+    return sessionId ? this.write(sessionId) : undefined;
   }
 
   #drain(): Promise<void> {
