@@ -43,3 +43,5 @@ for (const name of positionals.length > 0 ? positionals : known) {
 }
 // A miss is a finding about this machine at this moment; only a wrong result fails the run.
 console.log(missed.length > 0 ? `\nMissed:\n  ${missed.join('\n  ')}` : '\nNo target was missed.');
+// A suite that failed may have left a client dialling.
+process.exit();
