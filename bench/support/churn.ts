@@ -94,11 +94,9 @@ export async function churn(bench: Bench): Promise<void> {
   }
   // The first quarter fills the bounded caches and compiles the code.
   const [first, last] = [samples[0]!, samples[3]!];
-  bench.report(
-    'heap after each quarter',
-    samples.map(({ heap }) => heap),
-    'MB',
-  );
+  for (const [at, { heap }] of samples.entries()) {
+    bench.report(`heap after ${15 * (at + 1)} minutes`, heap, 'MB');
+  }
   bench.target('heap growth after the first quarter', last.heap - first.heap, 'MB', { atMost: 2 });
   bench.target('growth in handles', last.handles - first.handles, '', { atMost: 0 });
   bench.target('growth in actors', last.actors - first.actors, '', { atMost: 0 });
