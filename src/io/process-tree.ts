@@ -68,12 +68,28 @@ async function bsdProcesses(): Promise<ProcessInfo[]> {
   });
 }
 
+let lastScan: Promise<unknown> = Promise.resolve();
+let nextScan: Promise<ProcessInfo[]> | undefined;
+
+/**
+ * Every process, from a scan that begins after this call. Callers share it, or stopping n agents
+ * would read n processes n times.
+ */
+function allProcesses(): Promise<ProcessInfo[]> {
+  nextScan ??= lastScan.then(() => {
+    nextScan = undefined;
+    return isLinux ? linuxProcesses() : bsdProcesses();
+  });
+  lastScan = nextScan.catch(() => {});
+  return nextScan;
+}
+
 /**
  * The agents' own processes: those that bear a marker, their descendants, and whatever shares a
  * group with one. An agent starts a new session, so no outsider can be in such a group.
  */
 export async function processesOf(agents: readonly AgentIdentity[]): Promise<AgentProcesses> {
-  const all = await (isLinux ? linuxProcesses() : bsdProcesses());
+  const all = await allProcesses();
   // A hub that an agent started bears that agent's marker, and must not reap itself.
   const ownGroup = all.find(({ pid }) => pid === process.pid)?.group;
   const others = all.filter(({ group }) => group !== ownGroup);
