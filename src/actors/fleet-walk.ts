@@ -69,7 +69,8 @@ export function startFleetWalk(options: WalkOptions): FleetWalk {
     // `ready` gives up after a while, but a watch waits for as long as it takes.
     const isWaiting = ({ status }: ConnectionState): boolean =>
       live && status.endsWith('connecting');
-    await until(connection.states, (state) => isPastLoss(state) && !isWaiting(state), signal);
+    const mayAsk = (state: ConnectionState): boolean => isPastLoss(state) && !isWaiting(state);
+    if (!mayAsk(connection.state)) await until(connection.states, mayAsk, signal);
     link = await connection.ready({ signal });
   }
 

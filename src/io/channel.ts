@@ -1,3 +1,5 @@
+import type { Spliced } from '../model/spliced.js';
+
 export interface ChannelListener {
   frame(text: string): void;
   /** A frame over the message limit was dropped; `bytes` is how much of it had arrived. */
@@ -12,6 +14,8 @@ export interface Channel {
   listen(listener: ChannelListener): void;
   /** Does nothing once the channel has closed. */
   send(frame: string): void;
+  /** The same for a frame in parts, where the transport takes bytes and need never join them. */
+  sendSpliced?(frame: Spliced): void;
   /** What was sent and the other end has not yet taken. */
   readonly backlog: Backlog;
   /** Stops reading, where the transport can push back on the sender. */

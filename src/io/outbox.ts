@@ -1,8 +1,15 @@
 import { WRITE_SLICE_CHARS } from '../model/limits.js';
+import { type Spliced, spliced } from '../model/spliced.js';
 import { head } from '../model/text.js';
 import { Backlog } from './channel.js';
+import { slicesOf } from './spliced-bytes.js';
 
-type Write = (text: string, endsFrame: boolean, written: () => void) => unknown;
+/** A piece of a frame that is in parts. */
+type Slice = Spliced & { endsFrame: boolean };
+
+type Write = (text: string | Spliced, endsFrame: boolean, written: () => void) => unknown;
+
+const sizeOf = (it: string | Spliced): number => (typeof it === 'string' ? it.length : it.bytes);
 
 /**
  * Frames on their way out. Those sent in one tick are written together, and no more than a slice
@@ -12,7 +19,7 @@ export class Outbox {
   readonly backlog = new Backlog();
   readonly #write: Write;
   readonly #delimiter: string;
-  #frames: string[] = [];
+  #frames: (string | Slice)[] = [];
 
   /** With a delimiter, frames may share a write. */
   constructor(write: Write, delimiter = '') {
@@ -21,9 +28,12 @@ export class Outbox {
   }
 
   send(frame: string): void {
-    const text = frame + this.#delimiter;
-    this.backlog.add(text.length);
-    if (this.#frames.push(text) === 1) process.nextTick(() => this.#writeSlices());
+    this.#queue(frame + this.#delimiter);
+  }
+
+  sendSpliced(frame: Spliced): void {
+    const slices = slicesOf(spliced`${frame}${this.#delimiter}`, WRITE_SLICE_CHARS);
+    for (const slice of slices) this.#queue({ ...slice, endsFrame: slice === slices.at(-1) });
   }
 
   /** Writes all that is left at once, before a close. */
@@ -36,6 +46,11 @@ export class Outbox {
     this.backlog.take(this.backlog.size);
   }
 
+  #queue(item: string | Slice): void {
+    this.backlog.add(sizeOf(item));
+    if (this.#frames.push(item) === 1) process.nextTick(() => this.#writeSlices());
+  }
+
   #writeSlices(): void {
     this.#writeUpTo(WRITE_SLICE_CHARS);
     if (this.#frames.length > 0) setImmediate(() => this.#writeSlices());
@@ -44,22 +59,31 @@ export class Outbox {
   #writeUpTo(chars: number): void {
     let [count, room] = [0, chars];
     for (const frame of this.#frames) {
-      if (frame.length > room) break;
-      room -= frame.length;
+      if (sizeOf(frame) > room) break;
+      room -= sizeOf(frame);
       count++;
     }
     const whole = this.#frames.splice(0, count);
-    for (const text of this.#delimiter && count > 1 ? [whole.join('')] : whole)
-      this.#put(text, true);
+    const mayJoin = this.#delimiter && count > 1 && whole.every((it) => typeof it === 'string');
+    for (const item of mayJoin ? [whole.join('')] : whole) this.#putWhole(item);
     const [large] = this.#frames;
     if (count > 0 || large === undefined) return;
-    const slice = head(large, chars);
-    this.#frames[0] = large.slice(slice.length);
-    this.#put(slice, false);
+    if (typeof large === 'string') {
+      const slice = head(large, chars);
+      this.#frames[0] = large.slice(slice.length);
+      this.#put(slice, false);
+    } else {
+      this.#frames.shift();
+      this.#putWhole(large);
+    }
   }
 
-  #put(text: string, endsFrame: boolean): void {
-    const { length } = text;
-    this.#write(text, endsFrame, () => this.backlog.take(length));
+  #putWhole(item: string | Slice): void {
+    if (typeof item === 'string') this.#put(item, true);
+    else this.#put(item, item.endsFrame);
+  }
+
+  #put(text: string | Spliced, endsFrame: boolean): void {
+    this.#write(text, endsFrame, () => this.backlog.take(sizeOf(text)));
   }
 }

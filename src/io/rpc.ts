@@ -8,16 +8,13 @@ import {
 } from '../model/errors.js';
 import { isObject, type JsonObject, parseJson } from '../model/json.js';
 import { MAX_MESSAGE_BYTES } from '../model/limits.js';
-import { bytesOver, utf8Bytes } from '../model/text.js';
+import { measure, type Spliced, spliced, textOf } from '../model/spliced.js';
+import { bytesOver } from '../model/text.js';
 import type { Channel } from './channel.js';
 
 /** A result that is already JSON text, and is spliced into its reply as it is. */
 export class RawJson {
-  /** `bytes` is its exact size in UTF-8, if known, which saves measuring a large text. */
-  constructor(
-    readonly text: string,
-    readonly bytes?: number,
-  ) {}
+  constructor(readonly json: string | Spliced) {}
 }
 
 export interface RpcHandlers {
@@ -98,15 +95,20 @@ export class Rpc {
   }
 
   #sendAround(opening: string, value: unknown): void {
-    const { text, bytes } =
-      value instanceof RawJson ? value : new RawJson(JSON.stringify(value ?? {}));
-    this.#send(`${opening}${text}}`, bytes && bytes + utf8Bytes(opening) + 1);
+    const json = value instanceof RawJson ? value.json : JSON.stringify(value ?? {});
+    this.#send(
+      typeof json === 'string' ? `${opening}${json}}` : spliced`${measure(opening)}${json}}`,
+    );
   }
 
-  #send(frame: string, bytes = bytesOver(frame, MAX_MESSAGE_BYTES - 1) ?? 0): void {
+  #send(frame: string | Spliced): void {
+    const isText = typeof frame === 'string';
+    const bytes = isText ? (bytesOver(frame, MAX_MESSAGE_BYTES - 1) ?? 0) : frame.bytes;
     // The limit counts the newline that ends a frame on a socket.
     if (bytes >= MAX_MESSAGE_BYTES) throw tooLarge('send', bytes + 1);
-    this.#channel.send(frame);
+    if (isText) this.#channel.send(frame);
+    else if (this.#channel.sendSpliced) this.#channel.sendSpliced(frame);
+    else this.#channel.send(textOf(frame));
   }
 
   #receive(frame: string): void {

@@ -1,13 +1,24 @@
 import type { Readable, Writable } from 'node:stream';
 import { MAX_MESSAGE_BYTES } from '../model/limits.js';
+import type { Spliced } from '../model/spliced.js';
 import type { Channel } from './channel.js';
 import { LineSplitter } from './line-splitter.js';
 import { Outbox } from './outbox.js';
 
+/** Corked, the parts go to the kernel in one call, from where they lie. */
+function write(output: Writable, text: string | Spliced, written: () => void): void {
+  if (typeof text === 'string') return void output.write(text, written);
+  output.cork();
+  for (const [at, part] of text.parts.entries()) {
+    output.write(part, at === text.parts.length - 1 ? written : undefined);
+  }
+  output.uncork();
+}
+
 /** One frame per line, over a socket (pass it twice) or a pair of pipes. */
 export function streamChannel(input: Readable, output: Writable): Channel {
   const outbox = new Outbox(
-    (text, _endsFrame, written) => (output.writable ? output.write(text, written) : written()),
+    (text, _endsFrame, written) => (output.writable ? write(output, text, written) : written()),
     '\n',
   );
   const { backlog } = outbox;
@@ -30,6 +41,7 @@ export function streamChannel(input: Readable, output: Writable): Channel {
       void closed.then(() => listener.closed(cause));
     },
     send: (frame) => outbox.send(frame),
+    sendSpliced: (frame) => outbox.sendSpliced(frame),
     pause: () => input.pause(),
     resume: () => input.resume(),
     close() {

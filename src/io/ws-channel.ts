@@ -2,6 +2,7 @@ import type { WebSocket } from 'ws';
 import { MAX_MESSAGE_BYTES } from '../model/limits.js';
 import type { Channel } from './channel.js';
 import { Outbox } from './outbox.js';
+import { bytesOf } from './spliced-bytes.js';
 
 export const WS_OPTIONS = {
   // ws closes a link over this bound. Up to it, an oversized frame costs only that frame.
@@ -12,7 +13,13 @@ export const WS_OPTIONS = {
 /** One frame per message, over an open socket of the `ws` package. */
 export function wsChannel(socket: WebSocket): Channel {
   const outbox = new Outbox((text, fin, written) =>
-    socket.readyState === socket.OPEN ? socket.send(text, { fin }, written) : written(),
+    socket.readyState === socket.OPEN
+      ? socket.send(
+          typeof text === 'string' ? text : bytesOf(text),
+          { fin, binary: false },
+          written,
+        )
+      : written(),
   );
   const { backlog } = outbox;
   let cause: Error | undefined;
@@ -34,6 +41,7 @@ export function wsChannel(socket: WebSocket): Channel {
       socket.resume();
     },
     send: (frame) => outbox.send(frame),
+    sendSpliced: (frame) => outbox.sendSpliced(frame),
     pause: () => socket.pause(),
     resume: () => socket.resume(),
     close() {

@@ -201,6 +201,7 @@ describe('watch', () => {
     await client.close();
     await settle();
     expect(list.getSnapshot().status).toBe('closed');
+    await expect(client.watch().loaded).rejects.toMatchObject({ reason: 'list.closed' });
   });
 
   test('is turned off with the last list, and survives a listener that throws', async () => {

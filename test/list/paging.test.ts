@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { measure, summaryFormat, toListRow } from '../../src/host/list/list-row.js';
+import { summaryFormat, toListRow } from '../../src/host/list/list-row.js';
 import { fillPage } from '../../src/model/list/pager.js';
+import { textOf } from '../../src/model/spliced.js';
 import { handSource, listHub } from './support/list-hub.js';
 import { heavyChats, keysOf, pagesOf, rowsOf, summary, tinyPages } from './support/rows.js';
 
@@ -55,12 +56,12 @@ describe('a row larger than its page', () => {
     const row = toListRow(summary('big', { peer: 'lab', preview: 'x'.repeat(5000) }));
     const format = summaryFormat({ masked: false, withTools: false });
     const { items } = fillPage([row], format, { maxBytes: 1024 });
-    expect(JSON.parse(items[0].text)).toEqual({
+    expect(JSON.parse(textOf(items[0]))).toEqual({
       sessionId: 'big',
       peer: 'lab',
       updatedAt: row.updatedAt,
       status: 'idle',
-      omitted: { bytes: measure(format.whole(row).text).bytes, reason: 'too_large' },
+      omitted: { bytes: Buffer.byteLength(textOf(format.whole(row))), reason: 'too_large' },
     });
   });
 

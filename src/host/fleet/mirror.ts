@@ -1,7 +1,7 @@
 import { StatechatError } from '../../model/errors.js';
 import { MAX_PEER_BYTES, MAX_PEER_CHATS } from '../../model/fleet/limits.js';
 import { mirrored } from '../../model/fleet/mirrored.js';
-import { type ListRow, toListRow } from '../list/list-row.js';
+import { type ListRow, toListRow, toolsOf } from '../list/list-row.js';
 import type { Pacer } from '../list/pacer.js';
 import type { ChangeCause, RowChange } from '../list/row-source.js';
 
@@ -14,10 +14,10 @@ interface Known {
 /** About what it costs to announce a change, as bytes of a page. */
 const ANNOUNCEMENT_BYTES = 1024;
 
-const bytesOf = (row: ListRow | undefined): number => (row ? row.plain.bytes + row.tools.bytes : 0);
+const bytesOf = (row: ListRow | undefined): number => row?.json.length ?? 0;
 
-const isSame = (a: ListRow | undefined, b: ListRow | undefined): boolean =>
-  a?.status === b?.status && a?.plain.text === b?.plain.text && a?.tools.text === b?.tools.text;
+const isSame = (a: ListRow | undefined, b: ListRow): boolean =>
+  a?.status === b.status && a.json.equals(b.json);
 
 /** One peer's chats. Only what differs from before is announced, so catching up is quiet. */
 export class Mirror {
@@ -39,10 +39,10 @@ export class Mirror {
   put(theirs: unknown, cause?: ChangeCause, reachable = true): ListRow | undefined {
     const summary = mirrored(this.#peer, theirs);
     if (!summary) return undefined;
-    const row = toListRow(summary);
-    const before = this.#known.get(row.sessionId)?.row;
+    const before = this.#known.get(summary.sessionId)?.row;
     // Some daemons send tools in a list, but not with each change.
-    if (cause && before && summary.tools === undefined) row.tools = before.tools;
+    if (cause && before) summary.tools ??= toolsOf(before);
+    const row = toListRow(summary);
     const bytes = this.#bytes + bytesOf(row) - bytesOf(before);
     if (bytes > MAX_PEER_BYTES || (!before && this.#known.size >= MAX_PEER_CHATS)) {
       const message = `The host ${this.#peer} lists more than ${MAX_PEER_CHATS} chats or ${MAX_PEER_BYTES / 2 ** 20} MiB, which is the most that is mirrored of one host.`;

@@ -3,6 +3,7 @@ import { type LinkMirror, PeerLink } from '../../actors/peer-link.js';
 import type { Runtime } from '../../actors/runtime.js';
 import { until } from '../../actors/until.js';
 import type { Channel } from '../../io/channel.js';
+import type { openBucket } from '../../io/nats-bucket.js';
 import { hasReason } from '../../model/errors.js';
 import { checkDialable, publicUrl } from '../../model/fleet/address.js';
 import type { PeerConfig } from '../../model/fleet/config.js';
@@ -26,6 +27,7 @@ export type DialPeer = (
 export interface PeerSetting {
   runtime: Runtime;
   dial: DialPeer;
+  openBucket: typeof openBucket | undefined;
   pacer: Pacer;
   announce(change: RowChange): void;
 }

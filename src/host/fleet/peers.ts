@@ -11,6 +11,7 @@ import { FIRST_LIST_WAIT_MS } from '../../model/fleet/limits.js';
 import { PEER_PARAMS, type PeerStatus, type PeersResult } from '../../model/fleet/wire.js';
 import { DEAD_LINK_MS } from '../../model/limits.js';
 import { type ParsedParams, parseParams } from '../../model/params.js';
+import { textOf } from '../../model/spliced.js';
 import type { ChatSummary, SummaryChange } from '../../model/summary.js';
 import type { Chat, ChatSource, MethodTable } from '../hub/source.js';
 import { type ListRow, rowJson } from '../list/list-row.js';
@@ -28,6 +29,8 @@ export interface PeersOptions {
   savePeer(name: string, peer: PeerConfig | undefined): void;
   /** By default, a WebSocket. */
   dial?: DialPeer;
+  /** For simulations. By default, a bucket on a real server. */
+  openBucket?: PeerSetting['openBucket'];
   runtime: Runtime;
 }
 
@@ -37,7 +40,7 @@ const PREFIX_MATCHES = 6;
 const dialWebSocket: DialPeer = ({ url, token }, signal) => dialNodeWebSocket(url, token)(signal);
 
 const summaryOf = (row: ListRow): ChatSummary =>
-  JSON.parse(rowJson(row, { masked: false, withTools: true }).text);
+  JSON.parse(textOf(rowJson(row, { masked: false, withTools: true })));
 
 /** The chats of other daemons: those that the config names, and those found on NATS. */
 export class Peers implements ChatSource, RowSource {
@@ -60,9 +63,9 @@ export class Peers implements ChatSource, RowSource {
   readonly #settled: Promise<void>;
 
   constructor(options: PeersOptions) {
-    const { runtime, dial = dialWebSocket, fleet, daemonId } = options;
+    const { runtime, dial = dialWebSocket, fleet, daemonId, openBucket } = options;
     const announce = (change: RowChange): void => this.rowChanges.next(change);
-    const setting = { runtime, dial, announce, pacer: new Pacer() };
+    const setting = { runtime, dial, openBucket, announce, pacer: new Pacer() };
     this.#options = options;
     this.#setting = setting;
     for (const [name, address] of Object.entries(options.peers)) {

@@ -9,7 +9,7 @@ import { chatKey } from '../../model/summary.js';
 import { VERSION } from '../../model/version.js';
 import type { DaemonStatus, ResultOf } from '../../model/wire.js';
 import type { DialPeer } from '../fleet/peer.js';
-import { Peers } from '../fleet/peers.js';
+import { Peers, type PeersOptions } from '../fleet/peers.js';
 import { CHAT_METHODS } from '../hosted/chat-methods.js';
 import { HostedChats } from '../hosted/hosted-chats.js';
 import { createLists, type Lists } from '../list/lists.js';
@@ -41,6 +41,8 @@ export interface HubOptions extends HomeOptions, Partial<Runtime> {
   defer?(commit: () => void): void;
   /** How to reach a peer. By default, a WebSocket. */
   dial?: DialPeer;
+  /** For simulations: a fleet's bucket, in place of one on NATS. */
+  openBucket?: PeersOptions['openBucket'];
   /** Which agents' transcripts to list and serve. None by default, but in a daemon. */
   transcripts?: TranscriptsSetting;
 }
@@ -90,6 +92,7 @@ export class Hub {
       fleet,
       runtime,
       dial: options.dial,
+      openBucket: options.openBucket,
       daemonId: base.store.daemonId,
       savePeer: (name, peer) => base.home && editConfig(base.home.config, ['peers', name], peer),
     });

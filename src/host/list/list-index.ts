@@ -89,7 +89,7 @@ export class ListIndex {
       for (const row of await layer.source.rows()) {
         // A change that came meanwhile is newer than what is being read.
         if (!layer.rows.has(row.key) && !layer.purged.has(row.key)) this.#put(layer, row.key, row);
-        if (!this.#pacer.spend(row.plain.bytes)) continue;
+        if (!this.#pacer.spend(row.json.length)) continue;
         await this.#pacer.rest();
         if (this.#tracking?.closed) return;
       }

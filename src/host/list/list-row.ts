@@ -1,17 +1,27 @@
 import { hash } from 'node:crypto';
 import type { Activity } from '../../model/list/conditions.js';
-import { type Measured, type RowFormat, spliced } from '../../model/list/pager.js';
+import { STUB_CWD_CHARS } from '../../model/list/limits.js';
+import type { RowFormat } from '../../model/list/pager.js';
 import { maskSummary } from '../../model/list/secrets.js';
 import type { ChatStub } from '../../model/list/wire.js';
+import { measure, measureJson, type Spliced, spliced } from '../../model/spliced.js';
 import { type ChatRef, type ChatSummary, chatKey } from '../../model/summary.js';
+import { head } from '../../model/text.js';
 
-/** One way of showing a row: as it is, or with its secrets masked. */
-interface Wording extends Measured {
+/** One way of showing a row. */
+interface Wording {
+  /** The summary's JSON with `tools` last, and without `status` or the closing brace. */
+  json: Buffer;
+  /** Where the `tools` member starts, or the end if there is none. */
+  toolsAt: number;
   title: string | null;
 }
 
-/** A summary as the daemon keeps it: serialized once, beside the few fields that lists look at. */
-export interface ListRow extends ChatRef, Activity {
+/**
+ * A summary as the daemon keeps it: serialized once, beside the few fields that lists look at.
+ * The text is held as UTF-8 outside the heap, which would otherwise grow to a multiple of it.
+ */
+export interface ListRow extends ChatRef, Activity, Wording {
   key: string;
   /** 32 hex digits that order a walk, because nothing that happens to the chat changes them. */
   hash: string;
@@ -19,11 +29,8 @@ export interface ListRow extends ChatRef, Activity {
   cwd: string;
   updatedAt: number;
   stateSeq: number;
-  /** The summary's members without their braces, less `status` and `tools`. */
-  plain: Wording;
-  masked: Wording;
-  /** The `tools` member with a comma before it, or nothing. */
-  tools: Measured;
+  /** What differs for a reader that may not see secrets, if there are any. */
+  masked: Wording | undefined;
 }
 
 /** What one reader may see of a row. */
@@ -32,29 +39,30 @@ export interface RowView {
   withTools: boolean;
 }
 
-const NOTHING: Measured = { text: '', bytes: 0 };
-
-export function measure(text: string): Measured {
-  return { text, bytes: Buffer.byteLength(text) };
-}
-
-export function measureJson(value: unknown): Measured {
-  return measure(JSON.stringify(value));
-}
-
-function wordingOf(members: { title?: string | null }): Wording {
-  const { text, bytes } = measureJson(members);
-  return { text: text.slice(1, -1), bytes: bytes - 2, title: members.title ?? null };
+function worded(members: { title?: string | null }, toolsMember: string): Wording {
+  const text = JSON.stringify(members);
+  const toolsAt = Buffer.byteLength(text) - '}'.length;
+  // Not from Node's pool, where a row that lasts would keep its dead neighbours' memory.
+  const json = Buffer.allocUnsafeSlow(toolsAt + Buffer.byteLength(toolsMember));
+  json.write(text, 0, toolsAt);
+  json.write(toolsMember, toolsAt);
+  return { json, toolsAt, title: members.title ?? null };
 }
 
 export const hashOf = (key: string): string => hash('sha256', key, 'buffer').toString('hex', 0, 16);
+
+/** A row's tools, parsed again. */
+export function toolsOf({ json, toolsAt }: ListRow): unknown {
+  return JSON.parse(`{${json.toString('utf8', toolsAt + ','.length)}}`).tools;
+}
 
 type Listable = Pick<ChatStub, 'sessionId' | 'status' | 'updatedAt'> & Partial<ChatSummary>;
 
 export function toListRow({ status, tools, ...members }: Listable): ListRow {
   const key = chatKey(members);
-  const plain = wordingOf(members);
   const masked = maskSummary(members);
+  const toolsMember = tools === undefined ? '' : `,"tools":${JSON.stringify(tools)}`;
+  const { json, toolsAt, title } = worded(members, toolsMember);
   return {
     key,
     hash: hashOf(key),
@@ -68,16 +76,20 @@ export function toListRow({ status, tools, ...members }: Listable): ListRow {
     unread: members.unread ?? false,
     working: Boolean(members.turn || members.queued),
     asking: Boolean(members.pendingPermissions),
-    plain,
-    masked: masked === members ? plain : wordingOf(masked),
-    tools: tools === undefined ? NOTHING : spliced`,"tools":${measureJson(tools)}`,
+    json,
+    toolsAt,
+    title,
+    masked: masked === members ? undefined : worded(masked, toolsMember),
   };
 }
 
+const wordingOf = (row: ListRow, { masked }: RowView) => (masked && row.masked) || row;
+
 /** The row as a JSON object. `more` is further members, in ASCII, each after a comma. */
-export function rowJson(row: ListRow, { masked, withTools }: RowView, more = ''): Measured {
-  const members = masked ? row.masked : row.plain;
-  return spliced`{${members},"status":"${row.status}"${withTools ? row.tools : ''}${more}}`;
+export function rowJson(row: ListRow, view: RowView, more = ''): Spliced {
+  const { json, toolsAt } = wordingOf(row, view);
+  const members = view.withTools || toolsAt === json.length ? json : json.subarray(0, toolsAt);
+  return spliced`${members},"status":"${row.status}"${more}}`;
 }
 
 export function stubOf({ sessionId, updatedAt, peer, status }: ListRow, bytes: number): ChatStub {
@@ -91,16 +103,21 @@ export function summaryFormat(view: RowView): RowFormat<ListRow> {
   };
 }
 
+/** An object with one more member, whose value is already serialized. */
+export function withMember(object: object, name: string, value: Spliced): Spliced {
+  return spliced`${measure(JSON.stringify(object).slice(0, -1))},"${name}":${value}}`;
+}
+
 /** ACP's own shape of a listed session, which carries the summary in `_meta`. */
 export function acpFormat(view: RowView): RowFormat<ListRow> {
-  const wrap = (row: ListRow, cwd: string, title: string | null, summary: Measured): Measured => {
+  const wrap = (row: ListRow, title: string | null, summary: Spliced): Spliced => {
     const updatedAt = new Date(row.updatedAt).toISOString();
-    const own = JSON.stringify({ sessionId: row.key, cwd, title, updatedAt });
-    return spliced`${measure(own.slice(0, -1))},"_meta":{"acpmux":${summary}}}`;
+    const own = { sessionId: row.key, cwd: row.cwd, title, updatedAt };
+    return withMember(own, '_meta', spliced`{"acpmux":${summary}}`);
   };
   return {
-    whole: (row) =>
-      wrap(row, row.cwd, (view.masked ? row.masked : row.plain).title, rowJson(row, view)),
-    stub: (row, bytes) => wrap(row, row.cwd, null, measureJson(stubOf(row, bytes))),
+    whole: (row) => wrap(row, wordingOf(row, view).title, rowJson(row, view)),
+    stub: (row, bytes) =>
+      wrap({ ...row, cwd: head(row.cwd, STUB_CWD_CHARS) }, null, measureJson(stubOf(row, bytes))),
   };
 }

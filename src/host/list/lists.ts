@@ -1,13 +1,14 @@
 import type { Runtime } from '../../actors/runtime.js';
 import { RawJson } from '../../io/rpc.js';
 import { invalidParams } from '../../model/errors.js';
-import { arrayOf, type Measured, type RowFormat, spliced } from '../../model/list/pager.js';
+import type { RowFormat } from '../../model/list/pager.js';
 import { passes } from '../../model/list/selection.js';
 import { LIST_PARAMS, type ListParams, SELECTION_PARAMS } from '../../model/list/wire.js';
 import { parseParams } from '../../model/params.js';
+import { arrayOf, measureJson, type Spliced, spliced } from '../../model/spliced.js';
 import type { Caller, Chat, MethodTable } from '../hub/source.js';
 import { ListIndex } from './list-index.js';
-import { acpFormat, type ListRow, measureJson, type RowView, summaryFormat } from './list-row.js';
+import { acpFormat, type ListRow, type RowView, summaryFormat } from './list-row.js';
 import { Pacer } from './pacer.js';
 import type { ListSource } from './row-source.js';
 import { waitReply } from './wait-reply.js';
@@ -39,11 +40,8 @@ export function createLists({ sources, resolve, runtime: { clock } }: ListsOptio
   const index = new ListIndex(sources, clock, pacer);
   const watchers = new Watchers(index, resolve);
 
-  const reply = (caller: Caller, write: () => Measured): Promise<RawJson> =>
-    caller.bulky(async () => {
-      const { text, bytes } = await pacer.inTurn(write);
-      return new RawJson(text, bytes);
-    });
+  const reply = (caller: Caller, write: () => Spliced): Promise<RawJson> =>
+    caller.bulky(async () => new RawJson(await pacer.inTurn(write)));
 
   async function list(
     caller: Caller,

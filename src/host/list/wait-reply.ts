@@ -1,7 +1,8 @@
-import { arrayOf, type Measured, type RowFormat, spliced } from '../../model/list/pager.js';
+import type { RowFormat } from '../../model/list/pager.js';
 import { byText } from '../../model/list/selection.js';
+import { arrayOf, measureJson, type Spliced, spliced } from '../../model/spliced.js';
 import { chatKey } from '../../model/summary.js';
-import { type ListRow, measureJson, type RowView, rowJson, stubOf } from './list-row.js';
+import { type ListRow, type RowView, rowJson, stubOf } from './list-row.js';
 import {
   conditionsMet,
   namedChats,
@@ -63,7 +64,7 @@ async function laterPage(
   };
 }
 
-type WaitItem = Measured & { resolved: boolean };
+type WaitItem = Spliced & { resolved: boolean };
 
 function waitFormat(params: WaitParams, view: RowView): RowFormat<WaitedRow, WaitItem> {
   const verdictOn = (row: WaitedRow) => {
@@ -90,7 +91,7 @@ export async function waitReply(
   params: WaitParams,
   view: RowView,
   context: WaitContext,
-): Promise<() => Measured> {
+): Promise<() => Spliced> {
   const { walks, keeps, timedOut } = await (params.cursor
     ? laterPage(params.cursor, params, context)
     : firstPage(params, context));

@@ -1,11 +1,7 @@
 import { invalidParams, type StatechatError } from '../../model/errors.js';
-import {
-  fillPage,
-  type Measured,
-  type PageBounds,
-  type RowFormat,
-} from '../../model/list/pager.js';
+import { fillPage, type PageBounds, type RowFormat } from '../../model/list/pager.js';
 import { byRecency } from '../../model/list/selection.js';
+import type { Spliced } from '../../model/spliced.js';
 import type { ListIndex } from './list-index.js';
 import type { ListRow } from './list-row.js';
 
@@ -83,7 +79,7 @@ export function walksFor({ cursor, limit, orderBy }: WalkChoice): Walk[] {
 }
 
 /** The first of the walks that fits one page, or else the first page of the last. */
-export function pageOf<Item extends Measured>(
+export function pageOf<Item extends Spliced>(
   index: ListIndex,
   walks: readonly Walk[],
   keeps: (row: ListRow) => boolean,

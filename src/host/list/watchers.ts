@@ -1,13 +1,14 @@
 import type { Subscription } from 'rxjs';
 import { RawJson } from '../../io/rpc.js';
 import { MAX_HELD_CHANGES } from '../../model/list/limits.js';
-import { fillPage } from '../../model/list/pager.js';
+import { wholeOrStub } from '../../model/list/pager.js';
 import { isMux } from '../../model/record.js';
+import { textOf } from '../../model/spliced.js';
 import { chatKey } from '../../model/summary.js';
 import type { WireNotifications } from '../../model/wire.js';
 import type { Caller, Chat } from '../hub/source.js';
 import type { ListIndex } from './list-index.js';
-import { type ListRow, type RowView, summaryFormat } from './list-row.js';
+import { type ListRow, type RowView, summaryFormat, withMember } from './list-row.js';
 import { type RowChange, refOf } from './row-source.js';
 
 export interface WatchOptions extends RowView {
@@ -30,9 +31,8 @@ function changedParams(change: RowChange, view: RowView): Changed | RawJson {
   }
   const { kind: recordKind, seq, row } = change;
   const kind = KIND_OF_RECORD.get(recordKind) ?? recordKind;
-  const own = JSON.stringify({ sessionId: row.sessionId, peer: row.peer, kind, recordKind, seq });
-  const [session] = fillPage([row], summaryFormat(view), {}).items;
-  return new RawJson(`${own.slice(0, -1)},"session":${session?.text}}`);
+  const own = { sessionId: row.sessionId, peer: row.peer, kind, recordKind, seq };
+  return new RawJson(textOf(withMember(own, 'session', wholeOrStub(row, summaryFormat(view)))));
 }
 
 /** One connection's watch. While it is behind, only the latest news of each chat is held for it. */

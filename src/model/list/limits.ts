@@ -14,3 +14,5 @@ export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 export const MAX_WALK_DROPS = 5;
 /** A watch asks first for this many of the newest chats, which fill a screen. */
 export const FIRST_SCREEN_ROWS = 200;
+/** ACP requires a stub's folder too. No real path is longer than this. */
+export const STUB_CWD_CHARS = 4096;

@@ -1,14 +1,9 @@
 import { MAX_LIST_PAGE_BYTES } from '../limits.js';
+import type { Spliced } from '../spliced.js';
 import { PAGE_ENVELOPE_BYTES } from './limits.js';
 
-/** JSON text and its size in UTF-8, so that what is joined from it need not be measured again. */
-export interface Measured {
-  text: string;
-  bytes: number;
-}
-
 /** How one method writes a row. */
-export interface RowFormat<Row, Item extends Measured = Measured> {
+export interface RowFormat<Row, Item extends Spliced = Spliced> {
   whole(row: Row): Item;
   /** Stands in for a row whose whole form has this many bytes. */
   stub(row: Row, bytes: number): Item;
@@ -25,16 +20,34 @@ export interface PageBounds {
   maxBytes?: number;
 }
 
-export interface Page<Row, Item extends Measured = Measured> {
+export interface Page<Row, Item extends Spliced = Spliced> {
   items: Item[];
   /** The page's last row, if there are more after it. */
   cutAt?: Row;
 }
 
+/** A row as it is, or its stub if no page of this size can hold it. */
+export function wholeOrStub<Row, Item extends Spliced>(
+  row: Row,
+  format: RowFormat<Row, Item>,
+  maxBytes = MAX_LIST_PAGE_BYTES,
+): Item {
+  const item = format.whole(row);
+  const fits = costOf(item, format) <= maxBytes - PAGE_ENVELOPE_BYTES;
+  return fits ? item : format.stub(row, item.bytes);
+}
+
+function costOf<Item extends Spliced>(
+  item: Item,
+  { cost }: Pick<RowFormat<never, Item>, 'cost'>,
+): number {
+  return cost ? cost(item) : item.bytes;
+}
+
 /** Takes rows until a bound is reached. A page of a list that is not empty holds at least one. */
-export function fillPage<Row, Item extends Measured>(
+export function fillPage<Row, Item extends Spliced>(
   rows: Iterable<Row>,
-  { whole, stub, cost = (item) => item.bytes }: RowFormat<Row, Item>,
+  format: RowFormat<Row, Item>,
   { limit, maxBytes = MAX_LIST_PAGE_BYTES, pageBytes = maxBytes }: PageBounds,
 ): Page<Row, Item> {
   const items: Item[] = [];
@@ -42,38 +55,11 @@ export function fillPage<Row, Item extends Measured>(
   let last: Row | undefined;
   for (const row of rows) {
     if (items.length === limit) return { items, cutAt: last };
-    let item = whole(row);
-    if (cost(item) > maxBytes - PAGE_ENVELOPE_BYTES) item = stub(row, item.bytes);
-    room -= cost(item) + ','.length;
+    const item = wholeOrStub(row, format, maxBytes);
+    room -= costOf(item, format) + ','.length;
     if (room < 0 && items.length > 0) return { items, cutAt: last };
     items.push(item);
     last = row;
   }
   return { items };
-}
-
-/**
- * A template tag that joins measured texts. Its literal parts and plain strings must be ASCII.
- * The engine joins by reference, so rows are copied once, when the reply is written.
- */
-export function spliced(literals: TemplateStringsArray, ...parts: (Measured | string)[]): Measured {
-  let text = literals[0] as string;
-  let bytes = text.length;
-  for (let at = 0; at < parts.length; at++) {
-    const part = parts[at] as Measured | string;
-    const after = literals[at + 1] as string;
-    text += (typeof part === 'string' ? part : part.text) + after;
-    bytes += (typeof part === 'string' ? part.length : part.bytes) + after.length;
-  }
-  return { text, bytes };
-}
-
-export function arrayOf(items: readonly Measured[]): Measured {
-  let text = '';
-  let bytes = Math.max(0, items.length - 1);
-  for (const item of items) {
-    text += text ? `,${item.text}` : item.text;
-    bytes += item.bytes;
-  }
-  return spliced`[${{ text, bytes }}]`;
 }

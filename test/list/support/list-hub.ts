@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Subject } from 'rxjs';
 import { onTestFinished } from 'vitest';
 import { systemClock } from '../../../src/actors/runtime.js';
@@ -53,6 +54,7 @@ export function listHub(sources, clock = systemClock) {
 
   function accept(channel, origin = 'local') {
     const gone = new AbortController();
+    setMaxListeners(0, gone.signal);
     let release = () => {};
     const caller = {
       name: 'test',

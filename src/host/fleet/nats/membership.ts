@@ -134,7 +134,8 @@ export class Membership {
     const { fleet, daemonId, setting } = this.#options;
     for (const url of fleet.nats) checkEncrypted({ url, allowCleartext: fleet.allowCleartext });
     // Loaded here, so that a daemon without a fleet pays nothing for it.
-    const { openBucket } = await import('../../../io/nats-bucket.js');
+    const openBucket =
+      setting.openBucket ?? (await import('../../../io/nats-bucket.js')).openBucket;
     const bucket = await openBucket(fleet.nats, fleet.bucket, signal);
     const url = publicUrl(fleet.url ?? defaultUrl(listen));
     const publisher = new Publisher({

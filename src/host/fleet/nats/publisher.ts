@@ -1,5 +1,6 @@
 import type { Clock } from '../../../actors/runtime.js';
 import type { Bucket, BucketEntry } from '../../../io/nats-bucket.js';
+import { bytesOf } from '../../../io/spliced-bytes.js';
 import { StatechatError } from '../../../model/errors.js';
 import {
   allChatsOf,
@@ -16,9 +17,9 @@ import {
   MAX_ENTRY_BYTES,
   MISSED_HEARTBEATS,
 } from '../../../model/fleet/limits.js';
-import { fillPage } from '../../../model/list/pager.js';
+import { wholeOrStub } from '../../../model/list/pager.js';
 import type { ListIndex } from '../../list/list-index.js';
-import { hashOf, summaryFormat } from '../../list/list-row.js';
+import { hashOf, summaryFormat, withMember } from '../../list/list-row.js';
 import type { ChangeCause } from '../../list/row-source.js';
 import type { Seal } from './seal.js';
 
@@ -136,9 +137,10 @@ export class Publisher {
     const { bucket, seal, index, name } = this.#options;
     const row = index.byId.get(sessionId);
     const maxBytes = Math.min(MAX_ENTRY_BYTES, bucket.maxValueBytes);
-    const [session] = fillPage(row ? [row] : [], FORMAT, { maxBytes }).items;
-    const own = JSON.stringify({ ...this.#nextVersion(), sessionId, ...cause });
-    const json = session ? `${own.slice(0, -1)},"session":${session.text}}` : own;
+    const own = { ...this.#nextVersion(), sessionId, ...cause };
+    const json = row
+      ? bytesOf(withMember(own, 'session', wholeOrStub(row, FORMAT, maxBytes)))
+      : JSON.stringify(own);
     const key = chatEntryKey(name, row?.hash ?? hashOf(sessionId));
     return bucket.put(key, seal.sign(key, json));
   }

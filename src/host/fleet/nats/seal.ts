@@ -21,8 +21,8 @@ export class Seal {
   }
 
   /** The signature covers the key, so an entry cannot be copied under another. */
-  sign(key: string, json: string): Uint8Array {
-    return Buffer.from(`${this.#signature(key, json)} ${json}`);
+  sign(key: string, json: string | Buffer): Uint8Array {
+    return Buffer.concat([Buffer.from(`${this.#signature(key, json)} `), Buffer.from(json)]);
   }
 
   /** What an entry says, if it is signed and has the expected shape. */
