@@ -5,6 +5,8 @@ import {
   createActor,
   type InputFrom,
   type InspectionEvent,
+  type Observer,
+  toObserver,
 } from 'xstate';
 
 /** Time as actors see it. Tests pass a simulated one. */
@@ -20,6 +22,20 @@ export interface Runtime {
   inspect?(event: InspectionEvent): void;
   /** Told of a failure that has no caller to go to, such as a subscriber that threw. */
   onError(error: unknown): void;
+}
+
+/** A runtime as an embedder gives it. */
+export interface RuntimeOptions extends Partial<Omit<Runtime, 'inspect'>> {
+  /** XState's own option: a function, or an observer such as @statelyai/inspect gives. */
+  inspect?: Runtime['inspect'] | Observer<InspectionEvent>;
+}
+
+export function runtimeOf({
+  clock = systemClock,
+  inspect,
+  onError = console.error,
+}: RuntimeOptions): Runtime {
+  return { clock, onError, inspect: inspect && toObserver(inspect).next };
 }
 
 export const systemClock: Clock = {

@@ -1,3 +1,4 @@
+import { toObserver } from 'xstate';
 import { memoryChannels } from '../io/memory-channel.js';
 import { type Port, portChannel } from '../io/port-channel.js';
 import { StatechatError } from '../model/errors.js';
@@ -45,7 +46,7 @@ export class Engine {
     };
     const shared = {
       clock,
-      inspect,
+      inspect: inspect && toObserver(inspect).next,
       onError,
       daemon: 'engine',
       pageHost: this.#pageHost,

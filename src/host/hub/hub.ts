@@ -1,4 +1,4 @@
-import { type Runtime, systemClock } from '../../actors/runtime.js';
+import { type Runtime, type RuntimeOptions, runtimeOf } from '../../actors/runtime.js';
 import type { InProcessAgent } from '../../io/agent-process.js';
 import type { Channel } from '../../io/channel.js';
 import { editConfig } from '../../io/config-file.js';
@@ -32,7 +32,7 @@ import {
 import { resolveChat } from './resolve.js';
 import type { Caller, Chat, ChatSource } from './source.js';
 
-export interface HubOptions extends HomeOptions, Partial<Runtime> {
+export interface HubOptions extends HomeOptions, RuntimeOptions {
   /** Agents that run in this process, by harness name. */
   agents?: Record<string, InProcessAgent>;
   /** The folder of a chat that names none, and where relative ones start. */
@@ -63,10 +63,10 @@ export class Hub {
   #closed: Promise<void> | undefined;
 
   constructor(options: HubOptions, base: HubHome) {
-    const { clock = systemClock, inspect, onError = console.error } = options;
+    const given = runtimeOf(options);
     const { agents = {}, cwd, defer = setImmediate } = options;
-    const recorder = new FlightRecorder({ clock, onError, inspect });
-    const runtime = { clock, onError, inspect: recorder.inspect };
+    const recorder = new FlightRecorder(given);
+    const runtime = { ...given, inspect: recorder.inspect };
     const resolve = (key: string): Promise<Chat> => resolveChat(this.#sources, key);
     this.runtime = runtime;
     this.base = base;
