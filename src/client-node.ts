@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { type ConnectOptions as AnyPlatformOptions, dialled } from './host/client/address.js';
 import { Client, connected } from './host/client/client.js';
 import { PageHost } from './host/client/page-host.js';
@@ -28,7 +28,9 @@ export function createClient(options: ConnectOptions = {}): Client {
   const settled = dialled({ ...options, dial, daemon }, dialNodeWebSocket);
   // No later process could claim the entries of a daemon that has no lasting name.
   const journal = settled.daemon ? fileJournal(join(home.dir, 'journal')) : undefined;
-  return new Client({ ...settled, pageHost: options.pageHost ?? new PageHost({ journal }) });
+  const pageHost = options.pageHost ?? new PageHost({ journal, clock: options.clock });
+  const resolveFolder = isHomeDaemon ? (cwd = '.') => resolve(cwd) : undefined;
+  return new Client({ ...settled, pageHost, resolveFolder });
 }
 
 /** Connects to a daemon. Rejects if the first attempt fails; after that, it reconnects by itself. */

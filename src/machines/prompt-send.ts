@@ -1,6 +1,6 @@
 import { assign, fromCallback, fromPromise, setup } from 'xstate';
-import { JOURNAL_WRITE_MS, PEER_RETRY_MS } from '../model/client/limits.js';
-import { NOT_SENT, OUTCOME_UNSEEN } from '../model/client/send-errors.js';
+import { HOST_ANSWER_MS, PEER_RETRY_MS } from '../model/client/limits.js';
+import { IN_DOUBT, NOT_SENT, OUTCOME_UNSEEN } from '../model/client/send-errors.js';
 import { toWireError, type WireError } from '../model/errors.js';
 import { GIVE_UP_MS, RECONNECT_WAIT_MS, SHOW_WAIT_MS } from '../model/limits.js';
 
@@ -42,9 +42,6 @@ function errorOf(event: object): WireError {
 
 const reasonOf = (event: object): string => errorOf(event).data?.reason ?? '';
 
-/** The daemon is up, but lost sight of the prompt. Asking again is safe, and may succeed. */
-const IN_DOUBT = ['peer_disconnected', 'hub.closing'];
-
 const blame = (params: WireError) => ({ type: 'blame', params }) as const;
 const giveBack = (error: WireError) => ({ target: '#promptSend.returned', actions: blame(error) });
 
@@ -65,7 +62,7 @@ export const promptSendMachine = setup({
     hurry: fromCallback(provided),
   },
   delays: {
-    journalWait: JOURNAL_WRITE_MS,
+    journalWait: HOST_ANSWER_MS,
     reconnectWait: RECONNECT_WAIT_MS,
     showWait: SHOW_WAIT_MS,
     giveUp: GIVE_UP_MS,
@@ -238,7 +235,6 @@ export const promptSendMachine = setup({
         'prompt.shown': { guard: 'isOurPrompt', target: 'landedLate' },
         'reply.succeeded': 'landedLate',
         dismiss: 'dismissed',
-        'client.closed': 'dismissed',
       },
     },
     /** Its turn is over, and failed if there is an error. */

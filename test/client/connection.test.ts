@@ -103,10 +103,10 @@ test.each([
 test('a dial that hangs is given up after 15 s', async () => {
   const { page, clock } = await world();
   const { client, route } = await page();
-  route.dials = 'hang';
+  route.stallDials();
   route.cut();
   await clock.advance(1000);
-  route.dials = 'connect';
+  route.admitDials();
   await clock.advance(15_000);
   expect(client.connection.state.status).toBe('open');
 });

@@ -52,7 +52,7 @@ test('a reply in one chat never shows in the next, even in a half-way view', asy
 test('a prompt goes to the chat that it was typed in, however late it is sent', async () => {
   const { client, route, clock, a, b } = await twoChats();
   const tab = await liveTab(client, a);
-  route.dials = 'fail';
+  route.refuseDials();
   route.cut();
   await settle();
   tab.prompt('for a');
@@ -103,7 +103,7 @@ test('a draft is found again when its chat is opened by name', async () => {
 test('a prompt that comes back after a switch waits in the composer of its own chat', async () => {
   const { client, route, clock, a, b } = await twoChats();
   const tab = await liveTab(client, a);
-  route.dials = 'fail';
+  route.refuseDials();
   route.cut();
   tab.prompt('for a');
   tab.select(b);
@@ -236,11 +236,15 @@ describe('closing a tab', () => {
   });
 
   test('does not detach one that is just opening the same chat by name', async () => {
-    const { client, say, daemon, a } = await twoChats();
+    const { client, route, say, daemon, a } = await twoChats();
     await daemon().request('_acpmux/rename', { sessionId: a, newName: 'work' });
     const one = await liveTab(client, a);
+    route.hold('down');
     const two = client.openTab('work');
+    await settle();
     one.close();
+    await settle();
+    route.release();
     await two.ready();
     await settle();
     await say(a, 'news');
@@ -256,6 +260,18 @@ describe('closing a tab', () => {
     await settle();
     tab.close();
     route.release();
+    await settle();
+    expect((await daemon().info(a)).attached).toBe(0);
+  });
+
+  test('detaches its chat though another tab’s attach is slow', async () => {
+    const intercept = delaying('_acpmux/attach');
+    const { client, daemon, a, b } = await twoChats({ intercept });
+    const tab = await liveTab(client, a);
+    intercept.isOn = true;
+    client.openTab(b);
+    await settle();
+    tab.close();
     await settle();
     expect((await daemon().info(a)).attached).toBe(0);
   });
@@ -276,7 +292,7 @@ describe('closing a tab', () => {
   test('hands a send that fails later to the client', async () => {
     const { client, route, clock, unsent, a } = await twoChats();
     const tab = await liveTab(client, a);
-    route.dials = 'fail';
+    route.refuseDials();
     route.cut();
     tab.prompt('hello');
     tab.close();

@@ -29,7 +29,7 @@ async function strand({ route }, clock, tab, input) {
   route.hold('up');
   const handle = tab.prompt(input);
   await settle();
-  route.dials = 'fail';
+  route.refuseDials();
   route.strand();
   route.release();
   await clock.advance(30_000);
@@ -96,7 +96,7 @@ describe.each(Object.entries(TABS))('%s', (_, tabOn) => {
 
   test('comes back whole, with the reason, after 30 s with no connection', async () => {
     const { opened, tab, route, clock, ran } = await setUp();
-    route.dials = 'fail';
+    route.refuseDials();
     const handle = await lose(opened, tab, [{ type: 'text', text: 'look' }, IMAGE]);
     const result = watch(handle.result);
     await clock.advance(29_999);
@@ -126,7 +126,7 @@ describe.each(Object.entries(TABS))('%s', (_, tabOn) => {
   test('keeps its place among the prompts typed after it', async () => {
     const { opened, tab, clock, ran, client } = await setUp();
     const typed = ['1', '2', '3', '4', '5'];
-    opened.route.dials = 'fail';
+    opened.route.refuseDials();
     const handles = [await lose(opened, tab, '1'), ...typed.slice(1).map((it) => tab.prompt(it))];
     await clock.advance(5000);
     opened.route.heal();
@@ -226,6 +226,19 @@ describe('"Not sent" is said at once', () => {
   });
 });
 
+test('a prompt that was refused for certain is not named by the next', async () => {
+  const intercept = refusing('session/prompt', 'queue.full');
+  const { client, requests } = await (await world()).page({ intercept });
+  const tab = await client.newChat();
+  for (const text of ['one', 'two']) await tab.prompt(text).result.catch(() => {});
+
+  expect(requests('session/prompt').map(({ _meta }) => _meta.statechat)).toEqual([
+    undefined,
+    undefined,
+  ]);
+  expect(tab.view.draft).toBe('two');
+});
+
 test('a record of the prompt counts as its delivery, though no acceptance comes', async () => {
   const { page, clock } = await world();
   const down = (message, method) => (method === '_acpmux/prompt_accepted' ? undefined : message);
@@ -268,7 +281,7 @@ test('a delivered prompt stops waiting for its outcome after 30 s with no connec
   const tab = await client.newChat();
   const handle = tab.prompt('wait');
   await handle.accepted;
-  route.dials = 'fail';
+  route.refuseDials();
   route.cut();
   const reply = watch(handle.text());
   await clock.advance(30_000);
@@ -288,7 +301,7 @@ describe('bytes in flight, after their prompt has come back', () => {
 
   test('are barred for good by an edited copy that gets there first', async () => {
     const { tab, route, clock, ran } = await setUp();
-    route.dials = 'connect';
+    route.admitDials();
     tab.setDraft('edited');
     const copy = tab.prompt();
     await clock.advance(2000);
@@ -299,11 +312,22 @@ describe('bytes in flight, after their prompt has come back', () => {
     expect(ran).toEqual(['edited']);
   });
 
+  test('are stopped as they land, if the prompt had been cancelled', async () => {
+    const { page, clock } = await world();
+    const opened = await page();
+    const tab = await opened.client.newChat();
+    await (await strand(opened, clock, tab, 'wait')).cancel();
+    opened.route.heal();
+    await clock.advance(30_000);
+
+    expect(tab.view.detail.lastTurn.status).toBe('cancelled');
+  });
+
   test('are barred by a copy of a copy, too', async () => {
     const { tab, route, clock, ran } = await setUp();
     tab.prompt('edited');
     await clock.advance(30_000);
-    route.dials = 'connect';
+    route.admitDials();
     tab.prompt('edited again');
     await clock.advance(2000);
     route.landStranded();
@@ -351,7 +375,7 @@ describe('the journal', () => {
     const { client, route } = await scene.page();
     const tab = client.openTab(chat);
     await tab.ready();
-    route.dials = 'fail';
+    route.refuseDials();
     route.cut();
     await settle();
     const handles = prompts.map((text) => tab.prompt(text));
@@ -379,6 +403,41 @@ describe('the journal', () => {
 
     expect(scene.ran).toEqual(['first prompt']);
     expect(others.flatMap(({ requests }) => requests('session/prompt'))).toHaveLength(1);
+  });
+
+  /** A page with a prompt waiting, on a channel to the host that never says that it has closed. */
+  async function pageOnMutePort(scene) {
+    const channel = scene.host.connect();
+    const port = { isDead: false };
+    const send = (frame) => port.isDead || channel.send(frame);
+    const pageHost = { connect: () => ({ listen: (it) => channel.listen(it), send, close() {} }) };
+    const window = new EventTarget();
+    const { client, route } = scene.openPage({ pageHost, window });
+    route.hold();
+    client.openTab().prompt('hello');
+    await settle();
+    return Object.assign(port, { window });
+  }
+
+  test('is given up by a page that is being unloaded, for the next to send', async () => {
+    const scene = await world();
+    const port = await pageOnMutePort(scene);
+    port.window.dispatchEvent(Object.assign(new Event('pagehide'), { persisted: false }));
+    port.isDead = true;
+    await scene.page();
+    await settle();
+    expect(scene.ran).toEqual(['hello']);
+  });
+
+  test.each([
+    ['is taken from a page that has crashed', true, ['hello']],
+    ['is not taken from a page that lives', false, []],
+  ])('%s', async (_, isDead, ran) => {
+    const scene = await world();
+    (await pageOnMutePort(scene)).isDead = isDead;
+    await scene.page();
+    await scene.clock.advance(2000);
+    expect(scene.ran).toEqual(ran);
   });
 
   test('is not sent to another daemon', async () => {
@@ -443,7 +502,7 @@ describe('the journal', () => {
     const opened = await page();
     const tab = await opened.client.newChat();
     const stop = new AbortController();
-    opened.route.dials = 'fail';
+    opened.route.refuseDials();
     const handle = await lose(opened, tab, 'hello', { signal: stop.signal });
     await withdraw({ clock, stop, handle });
     await opened.client.close();

@@ -116,11 +116,23 @@ describe('connect', () => {
 
   test('reaches a daemon by its home, and by its url and token', async () => {
     const { home, daemon } = await testDaemon();
-    const token = readFileSync(join(home, 'token'), 'utf8').trim();
+    const token = `${readFileSync(join(home, 'token'), 'utf8')}\n`;
     for (const address of [{}, { url: `ws://${daemon.listen}`, token }]) {
       await using client = await connect({ home, ...address });
       expect(await holdsChat(client)).toBe('hello');
     }
+  });
+
+  test('makes a chat in this process’s folder, not in the daemon’s', async () => {
+    const { home } = await testDaemon(testHome(), { cwd: tempDir() });
+    await using client = await connect({ home });
+    const [here, below] = [
+      await client.newChat(),
+      client.openTab(null, { newChat: { cwd: 'src' } }),
+    ];
+    await below.prompt('hello').result;
+
+    expect([here.view.heading.cwd, below.view.heading.cwd]).toEqual([resolve('.'), resolve('src')]);
   });
 
   test('says why it cannot, and never repeats the token', async () => {
@@ -128,6 +140,7 @@ describe('connect', () => {
     const failures = [
       [{ home: tempDir() }, 'connection.unreachable'],
       [{ home, url: `ws://${daemon.listen}/?token=s3cret`, token: 's3cret' }, 'unauthenticated'],
+      [{ home, url: `ws://${daemon.listen}`, token: 's3cret\u2026' }, 'unauthenticated'],
       [{ url: `${daemon.listen}?token=s3cret` }, 'address.invalid'],
       [{ url: `ws://${daemon.listen}`, port: () => {} }, 'address.invalid'],
     ];

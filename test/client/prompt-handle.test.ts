@@ -187,9 +187,11 @@ test('an aborted signal stops the waiting and leaves the turn running', async ()
   expect(tab.view.running).toBe(true);
 });
 
-test('an empty prompt and a closed tab are refused at the call', async () => {
+test('an empty prompt, a bare block and a closed tab are refused at the call', async () => {
   const tab = await (await (await world()).page()).client.newChat();
   expect(() => tab.prompt('')).toThrow(/empty/);
+  tab.setDraft('not this');
+  expect(() => tab.prompt({ type: 'text', text: 'hi' })).toThrow(/array of content blocks/);
   tab.close();
   expect(() => tab.prompt('hi')).toThrow(/closed/);
 });

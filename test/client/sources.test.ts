@@ -146,7 +146,7 @@ describe('a tab on a peer’s chat', () => {
       toLab.hold(way);
       const reply = watch(tab.prompt('two').text());
       await settle();
-      toLab.dials = 'fail';
+      toLab.refuseDials();
       toLab.cut();
       await clock.advance(5000);
       toLab.heal();
@@ -162,7 +162,7 @@ describe('a tab on a peer’s chat', () => {
     const { tab, toLab, clock } = await setUp();
     const handle = tab.prompt('wait');
     await handle.accepted;
-    toLab.dials = 'fail';
+    toLab.refuseDials();
     toLab.cut();
     await settle();
     const reply = watch(handle.text());

@@ -21,7 +21,7 @@ describe.each([
   test('resumes from its seq after a drop, however much it missed, keeping its rows', async () => {
     const { tab, route, say, chat, clock } = await setUp({ prompts: ['before'], intercept });
     const [first] = tab.view.rows;
-    route.dials = 'fail';
+    route.refuseDials();
     route.cut();
     await tab.until(({ status }) => status === 'reconnecting');
     const missed = counted(6).map((text) => text.padEnd(200_000, '.'));
@@ -104,7 +104,7 @@ test('loading older during a reconnect completes afterwards', async () => {
   route.hold('down');
   const loading = watch(tab.loadOlder());
   await settle();
-  route.dials = 'fail';
+  route.refuseDials();
   route.cut();
   await clock.advance(3000);
   expect([loading.state, tab.view.loadingOlder]).toEqual(['pending', true]);

@@ -10,7 +10,7 @@ export async function world(options = {}) {
   let current = await testHub({ defer: queueMicrotask, ...options });
   const { clock, ran } = current;
   const network = new FaultyNetwork();
-  const host = new PageHost();
+  const host = new PageHost({ clock });
   let stopListening = network.listen('daemon', (channel) => current.hub.accept(channel));
   let pages = 0;
 

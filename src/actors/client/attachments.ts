@@ -8,6 +8,8 @@ export interface Holder {
   readonly visible: boolean;
 }
 
+type Detaches = Map<string, Promise<void>>;
+
 /** The key by which an attach's chat is known from then on. */
 export function keyOf({ session, peer }: AttachResult): string {
   return chatKey({ sessionId: session.sessionId, peer: session.peer ?? peer });
@@ -18,8 +20,9 @@ export class Attachments {
   readonly link: Link;
   readonly #holders = new Map<Holder, string>();
   readonly #attached = new Set<string>();
-  #detached: Promise<unknown> | undefined;
-  #attachesInFlight = 0;
+  readonly #detaching: Detaches = new Map();
+  /** For each attach in flight, the detaches that were in flight with it. */
+  readonly #rivalsOfAttaches = new Set<Detaches>();
 
   static readonly #ofLink = new WeakMap<Link, Attachments>();
 
@@ -36,39 +39,38 @@ export class Attachments {
   /** Not to be aborted: an attach that nobody waits for must still be known, to be undone. */
   async attach(holder: Holder, params: ParamsOf<'_acpmux/attach'>): Promise<AttachResult> {
     this.#holders.set(holder, holder.chat);
-    this.#attachesInFlight++;
-    try {
-      // A daemon serves requests concurrently, so an earlier detach could overtake this.
-      if (this.#detached) await this.#detached;
+    for (;;) {
+      const rivals = new Map(this.#detaching);
+      this.#rivalsOfAttaches.add(rivals);
       const visible = [...this.#holders].some(([it, chat]) => it.visible && chat === holder.chat);
-      const page = await this.link.request('_acpmux/attach', { ...params, visible });
-      this.#attached.add(keyOf(page));
-      if (this.#holders.has(holder)) this.#holders.set(holder, keyOf(page));
-      return page;
-    } finally {
-      this.#attachesInFlight--;
+      const page = await this.link
+        .request('_acpmux/attach', { ...params, visible })
+        .finally(() => this.#rivalsOfAttaches.delete(rivals));
+      const chat = keyOf(page);
+      this.#attached.add(chat);
+      if (this.#holders.has(holder)) this.#holders.set(holder, chat);
       this.#detachUnheld();
+      // A daemon serves requests concurrently, so a detach of this chat may have undone the attach.
+      if (!rivals.has(chat) || !this.#holders.has(holder)) return page;
+      await rivals.get(chat);
     }
   }
 
   release(holder: Holder): void {
     this.#holders.delete(holder);
-    // Later, so that a switch's attach goes out first and waits for nothing.
-    queueMicrotask(() => this.#detachUnheld());
+    this.#detachUnheld();
   }
 
   #detachUnheld(): void {
-    // An attach by name may turn out to be for any of these chats.
-    if (this.#attachesInFlight > 0) return;
     const held = new Set(this.#holders.values());
     for (const sessionId of this.#attached) {
       if (held.has(sessionId)) continue;
       this.#attached.delete(sessionId);
       const detach = this.link.request('_acpmux/detach', { sessionId });
-      const all = Promise.allSettled([this.#detached, detach]).then(() => {
-        if (this.#detached === all) this.#detached = undefined;
+      const done = Promise.allSettled([this.#detaching.get(sessionId), detach]).then(() => {
+        if (this.#detaching.get(sessionId) === done) this.#detaching.delete(sessionId);
       });
-      this.#detached = all;
+      for (const map of [this.#detaching, ...this.#rivalsOfAttaches]) map.set(sessionId, done);
     }
   }
 }

@@ -2,7 +2,7 @@ import type { Channel } from '../../io/channel.js';
 import { Rpc } from '../../io/rpc.js';
 import { isJournalEntry, type JournalEntry } from '../../model/client/journal.js';
 import type { KeptTail } from '../../model/client/kept-tail.js';
-import { JOURNAL_WRITE_MS } from '../../model/client/limits.js';
+import { HOST_ANSWER_MS } from '../../model/client/limits.js';
 import type { Clock } from '../runtime.js';
 
 /** What a page may ask of its host, by name. */
@@ -34,6 +34,7 @@ export class HostLink {
   constructor(channel: Channel, clock: Clock, listener: HostListener) {
     this.#clock = clock;
     this.#rpc = new Rpc(channel, {
+      request: () => ({}),
       notification(method, params) {
         if (method === 'journal.entry' && isJournalEntry(params)) listener.entry(params);
         else if (method === 'journal.orphans') listener.orphans();
@@ -54,7 +55,7 @@ export class HostLink {
   /** Asks, and never rejects or waits long. */
   async tell<Op extends keyof HostOps>(op: Op, params: HostOps[Op]): Promise<void> {
     const patience = new AbortController();
-    const timer = this.#clock.setTimeout(() => patience.abort(), JOURNAL_WRITE_MS);
+    const timer = this.#clock.setTimeout(() => patience.abort(), HOST_ANSWER_MS);
     await this.ask(op, params, patience.signal).catch(() => {});
     this.#clock.clearTimeout(timer);
   }

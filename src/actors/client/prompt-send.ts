@@ -3,9 +3,9 @@ import { type Actor, fromCallback, fromPromise, type SnapshotFrom } from 'xstate
 import { type PromptSendEvent, promptSendMachine } from '../../machines/prompt-send.js';
 import { contentOf, type ReturnedPrompt } from '../../model/client/composer.js';
 import type { JournalEntry, PromptTarget } from '../../model/client/journal.js';
-import { NOT_SENT } from '../../model/client/send-errors.js';
+import { IN_DOUBT, NOT_SENT } from '../../model/client/send-errors.js';
 import { problemOf } from '../../model/client/view.js';
-import { fromWireError, toWireError, type WireError } from '../../model/errors.js';
+import { fromWireError, hasReason, toWireError, type WireError } from '../../model/errors.js';
 import { chatKey } from '../../model/summary.js';
 import type {} from '../../model/transcript/wire.js';
 import type { PromptAccepted, PromptResult } from '../../model/wire.js';
@@ -45,11 +45,20 @@ export interface SendOptions {
 }
 
 /** The entry of a prompt that was not sent, as its composer takes it back. */
-export function returnedOf(entry: JournalEntry, error: WireError, named = false): ReturnedPrompt {
+export function returnedOf(entry: JournalEntry, error: WireError): ReturnedPrompt {
   const { target, promptId, prompt: blocks, replaces } = entry;
   const chat = 'chat' in target ? target.chat : 'name' in target ? target.name : null;
   const problem = problemOf(error);
-  return { promptId, chat, problem, ...contentOf(blocks), blocks, replaces, named };
+  return {
+    promptId,
+    chat,
+    problem,
+    ...contentOf(blocks),
+    blocks,
+    replaces,
+    named: false,
+    inDoubt: true,
+  };
 }
 
 function phaseOf(snapshot: SnapshotFrom<typeof promptSendMachine>): SendPhase {
@@ -86,6 +95,8 @@ export class PromptSend {
   readonly #options: SendOptions;
   readonly #phases = new BehaviorSubject<SendPhase>('sending');
   #crash: WireError | undefined;
+  /** How many attempts have not been refused for certain. */
+  #unanswered = 0;
 
   constructor(entry: JournalEntry, options: SendOptions) {
     this.entry = entry;
@@ -132,7 +143,9 @@ export class PromptSend {
 
   /** The prompt as its composer takes it back. */
   get returned(): ReturnedPrompt {
-    return returnedOf(this.entry, this.error ?? NOT_SENT.withdrawn, this.named);
+    const { named, resend } = this.#options;
+    const inDoubt = resend || this.#unanswered > 0;
+    return { ...returnedOf(this.entry, this.error ?? NOT_SENT.withdrawn), named, inDoubt };
   }
 
   send(event: PromptSendEvent): void {
@@ -182,16 +195,20 @@ export class PromptSend {
     const { link } = this.#options.connection;
     const { promptId, prompt, replaces } = this.entry;
     const _meta = {
-      acpmux: { promptId, ...(resend && { resend }) },
+      // A caller's own id may be a repeat, which acpmux looks for in its log only when told to.
+      acpmux: { promptId, ...((resend || this.named) && { resend: true }) },
       ...(replaces.length > 0 && { statechat: { replaces } }),
     };
+    this.#unanswered++;
     link?.request('session/prompt', { sessionId: `${this.chat}`, prompt, _meta }).then(
       (reply) => {
         this.reply = reply;
         this.send({ type: 'reply.succeeded' });
       },
       (error: unknown) => {
-        if (!link.signal.aborted) this.send({ type: 'reply.failed', error: toWireError(error) });
+        if (link.signal.aborted) return;
+        if (!hasReason(error, ...IN_DOUBT)) this.#unanswered--;
+        this.send({ type: 'reply.failed', error: toWireError(error) });
       },
     );
   }

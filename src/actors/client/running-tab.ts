@@ -117,13 +117,14 @@ export class RunningTab {
     return this.#taken.pipe(takeWhile(isOnLog), takeUntil(left));
   }
 
-  /** Resolves once the tab is not in the midst of opening the chat, or the link is lost. */
+  /** Resolves once the tab is not in the midst of reading up to the chat's end, or the link is lost. */
   async caughtUp(chat: string | null): Promise<void> {
     const { link } = this.#options.connection;
     const isDone = (): boolean => {
-      const { status, error, heading, chat: shown } = this.#view;
-      const isReading = (status === 'opening' || status === 'reconnecting') && !error;
-      return !isReading || (shown !== chat && heading !== null);
+      const snapshot = this.actor.getSnapshot();
+      const { error, heading, chat: shown } = snapshot.context.view;
+      const isLive = snapshot.matches({ open: { attached: { records: 'live' } } });
+      return isLive || !snapshot.matches('open') || !!error || (shown !== chat && !!heading);
     };
     if (link && !isDone()) await until(this.#changes(), isDone, link.signal).catch(() => {});
   }

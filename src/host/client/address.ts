@@ -26,7 +26,7 @@ export function dialled(
   if (isOnly && port) return { ...options, dial: dialPort(port) };
   if (isOnly && url !== undefined) {
     const daemon = options.daemon ?? addressOf(webSocketUrl(url));
-    return { ...options, daemon, dial: dialWebSocket(url, token) };
+    return { ...options, daemon, dial: dialWebSocket(url, token?.trim()) };
   }
   throw new StatechatError('address.invalid', 'Give exactly one of `url`, `port` and `dial`.');
 }

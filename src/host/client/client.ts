@@ -62,6 +62,8 @@ export interface DialledClientOptions extends ClientOptions {
   dial: Dial;
   /** False for a link that cannot die in silence, such as one in memory. */
   probed?: boolean;
+  /** Makes a new chat's folder absolute, where the client and the daemon share a disk. */
+  resolveFolder?(cwd: string | undefined): string;
 }
 
 /** One page: a connection to a daemon, and any number of tabs over it. */
@@ -84,13 +86,13 @@ export class Client {
 
   /** @internal */
   constructor(options: DialledClientOptions) {
-    const { dial, name, probed, daemon = randomId(), replay = true } = options;
+    const { dial, name, probed, resolveFolder, daemon = randomId(), replay = true } = options;
     const { clock = systemClock, inspect, onError = console.error } = options;
     const observer = typeof inspect === 'function' ? inspect : undefined;
     this.recorder = new FlightRecorder({ clock, onError, inspect: observer });
     const runtime = { clock, onError, inspect: this.recorder.inspect };
     this.#onUnsent = options.onUnsent ?? ((prompt) => runtime.onError(notSent(prompt)));
-    this.#host = this.#linkToHost(options.pageHost ?? new PageHost(), runtime);
+    this.#host = this.#linkToHost(options.pageHost ?? new PageHost({ clock }), runtime);
     const connection = new Connection({ dial, runtime, name, probed });
     this.connection = connection;
     if (inspect === true) reportSteps(this.recorder, connection);
@@ -105,6 +107,8 @@ export class Client {
       connection,
       news,
       handBack,
+      placed: (chat) =>
+        resolveFolder && !chat.peer ? { ...chat, cwd: resolveFolder(chat.cwd) } : chat,
       tails: new KeptTails(daemon, this.#host),
       outbox: new Outbox({ runtime, connection, daemon, journal, handBack }),
       takeUnsent: (chat) => this.#takeUnsent(chat),
@@ -157,7 +161,7 @@ export class Client {
     const { signal } = options;
     const key = randomId();
     const chat = await this.connection.untilAnswered(
-      (link) => makeChat(link, options, key, signal),
+      (link) => makeChat(link, this.#page.placed(options), key, signal),
       // Without keys, a request that may have run could make a second chat.
       { signal, repeatOn: (link) => link.supports('newKey') },
     );
@@ -221,8 +225,10 @@ export class Client {
   }
 
   #watchWindow(window: Partial<Pick<EventTarget, 'addEventListener'>>): void {
-    const hidden = (): void => {
+    const hidden = (event: Event): void => {
       for (const tab of this.#tabs) tab.send({ type: 'page.hidden' });
+      // The page is not coming back, so its prompts are for the next one to send.
+      if ('persisted' in event && !event.persisted) this.#host?.post('page.leave', {});
     };
     // Phones may discard a page that went out of sight without any `pagehide`.
     for (const type of ['pagehide', 'visibilitychange']) {

@@ -35,9 +35,9 @@ export class Composers {
   /** The chat's composer, less the sends that its log now shows. */
   view(chat: string | null, shows?: (promptId: string) => boolean): ComposerView {
     const composer = this.of(chat);
-    const isOver = (promptId: string): boolean => !this.#find(promptId);
     if (shows) {
-      composer.removeSends(({ promptId }) => shows(promptId) || isOver(promptId));
+      const unfinished = new Set([...this.#sends.keys()].map(({ entry }) => entry.promptId));
+      composer.removeSends(({ promptId }) => shows(promptId) || !unfinished.has(promptId));
       for (const { promptId, named } of composer.returned) {
         if (!named && shows(promptId)) composer.landed(promptId);
       }
@@ -82,7 +82,7 @@ export class Composers {
       promptId,
       prompt: same?.blocks ?? blocks,
       replaces: [...replaces, ...(ids.replaces ?? [])],
-      resend: !!same,
+      resend: same?.inDoubt ?? false,
       named,
     });
     composer.addSend({ promptId, ...content, status: 'sending' });
@@ -98,10 +98,6 @@ export class Composers {
   close(): void {
     this.#isClosed = true;
     this.#dismissReturned(() => true);
-  }
-
-  #find(promptId: string): PromptSend | undefined {
-    return [...this.#sends.keys()].find(({ entry }) => entry.promptId === promptId);
   }
 
   #dismissReturned(isDone: (send: PromptSend, owner: Composer) => boolean): void {

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { HostOps } from '../../actors/client/host-link.js';
 import { returnedOf } from '../../actors/client/prompt-send.js';
+import { type Clock, systemClock } from '../../actors/runtime.js';
 import type { Channel } from '../../io/channel.js';
 import { memoryChannels } from '../../io/memory-channel.js';
 import { type Port, portChannel } from '../../io/port-channel.js';
@@ -12,6 +13,7 @@ import {
   type JournalStorage,
   memoryJournal,
 } from '../../model/client/journal.js';
+import { HOST_ANSWER_MS } from '../../model/client/limits.js';
 import { NOT_SENT } from '../../model/client/send-errors.js';
 import { type UnsentPrompt, unsentOf } from '../../model/client/view.js';
 import { ErrorCode, invalidParams, StatechatError } from '../../model/errors.js';
@@ -27,6 +29,7 @@ import { bytesOver } from '../../model/text.js';
 export interface PageHostOptions {
   /** Where the journal is kept; in memory unless given. Tails are only ever in memory. */
   journal?: JournalStorage;
+  clock?: Clock;
 }
 
 interface Page {
@@ -47,6 +50,7 @@ export class PageHost {
   /** As JSON text, which is what is measured and what is sent. */
   readonly #tails = new LRUCache<string, string>({ max: KEPT_TAILS });
   readonly #journal: JournalStorage;
+  readonly #clock: Clock;
   /** Those that have neither left nor been signed out. */
   readonly #pages = new Set<Page>();
   #lastJob: Promise<unknown> = Promise.resolve();
@@ -64,7 +68,8 @@ export class PageHost {
     'page.leave': (_, page) => this.#leave(page),
   };
 
-  constructor({ journal = memoryJournal() }: PageHostOptions = {}) {
+  constructor({ journal = memoryJournal(), clock = systemClock }: PageHostOptions = {}) {
+    this.#clock = clock;
     this.#journal = journal;
   }
 
@@ -136,7 +141,11 @@ export class PageHost {
     });
   }
 
-  #claim(daemon: string, { held, rpc }: Page): Promise<void> {
+  #claim(daemon: string, page: Page): Promise<void> {
+    const { held, rpc } = page;
+    for (const other of this.#pages) {
+      if (other !== page && other.held.size > 0) this.#releaseIfSilent(other).catch(() => {});
+    }
     return this.#inTurn(async () => {
       for (const entry of (await this.#journal.claim(daemon)).sort(inOrderTyped)) {
         held.add(entry.id);
@@ -147,6 +156,19 @@ export class PageHost {
 
   #leave(page: Page): Promise<void> {
     this.#pages.delete(page);
+    return this.#release(page);
+  }
+
+  /** A browser does not say when the page behind a port has crashed. Any answer will do. */
+  async #releaseIfSilent(page: Page): Promise<void> {
+    const silence = new AbortController();
+    const timer = this.#clock.setTimeout(() => silence.abort(), HOST_ANSWER_MS);
+    await page.rpc.request('page.ping', {}, silence.signal).catch(() => {});
+    this.#clock.clearTimeout(timer);
+    if (silence.signal.aborted) await this.#release(page);
+  }
+
+  #release(page: Page): Promise<void> {
     return this.#inTurn(async () => {
       const ids = [...page.held];
       page.held.clear();

@@ -5,6 +5,7 @@ import type { Outbox } from '../../actors/client/outbox.js';
 import type { Connection } from '../../actors/connection.js';
 import type { Runtime } from '../../actors/runtime.js';
 import type { ReturnedPrompt } from '../../model/client/composer.js';
+import type { NewChatOptions } from '../../model/client/journal.js';
 
 /** What the tabs of one client share. None of it is any one chat's state. */
 export interface Page {
@@ -13,6 +14,8 @@ export interface Page {
   news: Observable<News>;
   tails: KeptTails;
   outbox: Outbox;
+  /** A new chat's options, with its folder as the daemon must be told it. */
+  placed(chat: NewChatOptions): NewChatOptions;
   /** Has every tab that shows the chat hand over its tail, for a tab that is about to. */
   opening(chat: string): void;
   /** A prompt came back, and its tab is gone. */

@@ -102,14 +102,20 @@ export class PromptHandle implements AsyncIterable<SessionUpdate> {
   /** Withdraws the prompt, takes it out of the queue or cancels its turn, whichever it needs. */
   async cancel(): Promise<void> {
     const send = this.#send;
-    const { connection } = this.#page;
+    const { connection, runtime } = this.#page;
     // Bytes on their way cannot be recalled, so it is best to see what comes of them.
     if (send.actor.getSnapshot().matches({ undelivered: { linked: 'sent' } })) {
       await until(send.phases, (phase) => phase !== 'sending');
     }
     if (isUndelivered(send.phase)) send.send({ type: 'withdraw', error: NOT_SENT.withdrawn });
-    if (send.phase === 'ended' || !send.acceptance) return;
-    await connection.untilAnswered((link) => stopPrompt(link, `${send.chat}`, this.promptId));
+    const stop = (): Promise<void> =>
+      connection.untilAnswered((link) => stopPrompt(link, `${send.chat}`, this.promptId));
+    if (send.phase === 'returned') {
+      // One that lands after all is stopped then.
+      send.phases.subscribe((phase) => phase === 'landedLate' && stop().catch(runtime.onError));
+    } else if (send.phase !== 'ended' && send.acceptance) {
+      await stop();
+    }
   }
 
   /** @internal Stops waiting, and withdraws the prompt if the daemon has not taken it. */

@@ -3,7 +3,7 @@ import { RunningTab, type TabActor } from '../../actors/client/running-tab.js';
 import type { RequestOptions } from '../../actors/link.js';
 import type { TabEvent } from '../../machines/tab.js';
 import type { ChatLog } from '../../model/client/chat-log.js';
-import { blocksOf } from '../../model/client/composer.js';
+import { blocksOf, promptBlocks } from '../../model/client/composer.js';
 import type { NewChatOptions, PromptTarget } from '../../model/client/journal.js';
 import { TAB_PAGE_RECORDS } from '../../model/client/limits.js';
 import { randomId } from '../../model/client/random-id.js';
@@ -163,9 +163,7 @@ export class Tab {
     const { chat, draft, attachments, status } = this.view;
     if (status === 'closed') throw tabClosed();
     signal?.throwIfAborted();
-    const typed = typeof input === 'string' ? { text: input, attachments: [] } : undefined;
-    const blocks = Array.isArray(input) ? input : blocksOf(typed ?? { text: draft, attachments });
-    if (blocks.length === 0) throw invalidParams('prompt.empty', 'The prompt is empty.');
+    const blocks = promptBlocks(input ?? blocksOf({ text: draft, attachments }));
     const send = this.#composers.send(chat, this.#target(), blocks, ids);
     const handle = new PromptHandle(this.#page, send, this.#running, signal);
     this.#attendant.attend(send, handle);
@@ -263,7 +261,7 @@ export class Tab {
 
   #target(): PromptTarget {
     const { chat, heading } = this.view;
-    if (chat === null) return { key: this.#newChatKey, newChat: this.newChat };
+    if (chat === null) return { key: this.#newChatKey, newChat: this.#page.placed(this.newChat) };
     return heading ? { chat } : { name: chat };
   }
 

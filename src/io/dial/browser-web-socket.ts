@@ -1,5 +1,5 @@
 import { Backlog, type Channel } from '../channel.js';
-import { addressOf, type Dial, unreachable, webSocketUrl } from './dial.js';
+import { addressOf, checkToken, type Dial, unreachable, webSocketUrl } from './dial.js';
 
 /** A daemon says nothing until it is greeted, so no frame can come before `listen`. */
 function channelOver(socket: WebSocket): Channel {
@@ -21,6 +21,7 @@ export function dialBrowserWebSocket(given: string, token?: string): Dial {
   return (signal) =>
     new Promise((resolve, reject) => {
       const url = webSocketUrl(given);
+      checkToken(token, /^[\w!#$%&'*+.^`|~-]+$/);
       const socket = new WebSocket(url, ['acpmux.v1', ...(token ? [`acpmux.token.${token}`] : [])]);
       signal.addEventListener('abort', () => socket.close());
       socket.onopen = () => resolve(channelOver(socket));

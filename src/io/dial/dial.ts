@@ -1,4 +1,4 @@
-import { messageOf, StatechatError } from '../../model/errors.js';
+import { ErrorCode, messageOf, StatechatError } from '../../model/errors.js';
 import type { Channel } from '../channel.js';
 
 /** Opens a fresh channel to a daemon. The signal aborts if the attempt is given up. */
@@ -10,7 +10,7 @@ export function unreachable(address: string, remedy: string, cause?: unknown): S
   return new StatechatError('connection.unreachable', message, { cause });
 }
 
-/** A daemon's WebSocket address. A link to its page will do as well. */
+/** A daemon's WebSocket address. `http` stands for `ws`. */
 export function webSocketUrl(given: string): URL {
   const url = URL.canParse(given) ? new URL(given.replace(/^http/i, 'ws')) : undefined;
   if (url?.protocol !== 'ws:' && url?.protocol !== 'wss:') {
@@ -19,6 +19,13 @@ export function webSocketUrl(given: string): URL {
   }
   url.hash = '';
   return url;
+}
+
+/** Refuses a token that no header or subprotocol can carry, before an error could quote it. */
+export function checkToken(token: string | undefined, allowed: RegExp): void {
+  if (!token || allowed.test(token)) return;
+  const message = 'The token holds a character that cannot be sent. Check how it was copied.';
+  throw new StatechatError('unauthenticated', message, { code: ErrorCode.unauthenticated });
 }
 
 /** Names a daemon in messages and stores, leaving out any token that its url holds. */

@@ -73,6 +73,8 @@ export class ChatLog {
   /** Takes the daemon's word for the chat's state. */
   confirm(page: AttachResult): void {
     this.detail = detailOf(page);
+    const { queue, turn } = this.detail;
+    for (const { promptId } of turn ? [turn, ...queue] : queue) this.#prompts.add(promptId);
   }
 
   /**
@@ -104,13 +106,9 @@ export class ChatLog {
     this.olderBefore = hasMore && records[0] ? firstSeqOf(records[0]) : null;
   }
 
-  /** Whether the prompt is among the rows, in the queue, or the open turn's. */
+  /** Whether the prompt has been seen: among the rows, in the queue, or as the open turn's. */
   shows(promptId: string): boolean {
-    return (
-      this.#prompts.has(promptId) ||
-      this.detail?.turn?.promptId === promptId ||
-      !!this.detail?.queue.some((queued) => queued.promptId === promptId)
-    );
+    return this.#prompts.has(promptId);
   }
 
   unnumbered(): number[] {

@@ -1,16 +1,20 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import { dequal } from 'dequal/lite';
 import { textOf } from '../content.js';
+import { invalidParams } from '../errors.js';
+import { isObject } from '../json.js';
 import type { ComposerView, PendingSend, Problem, TypedPrompt, UnsentPrompt } from './view.js';
 
 /** The words and attachments of a prompt, or of a draft. */
 export type Content = Pick<TypedPrompt, 'text' | 'attachments'>;
 
-/** A prompt that came back, and may yet land. */
+/** A prompt that came back. */
 export interface ReturnedPrompt extends UnsentPrompt {
   blocks: ContentBlock[];
   /** The ids of its own earlier versions. */
   replaces: string[];
+  /** Whether an attempt to send it went unanswered, so that it may yet land. */
+  inDoubt: boolean;
   /** Whether its caller chose its id, and so decides alone what repeats or replaces it. */
   named: boolean;
 }
@@ -38,6 +42,16 @@ export function contentOf(blocks: readonly ContentBlock[]): Content {
 
 export function blocksOf({ text, attachments }: Content): ContentBlock[] {
   return [...(text ? [{ type: 'text' as const, text }] : []), ...attachments];
+}
+
+/** A caller's prompt as blocks of our own, which its later changes to the array cannot touch. */
+export function promptBlocks(input: string | readonly ContentBlock[]): ContentBlock[] {
+  const blocks = typeof input === 'string' ? blocksOf({ text: input, attachments: [] }) : input;
+  if (!Array.isArray(blocks) || blocks.some((block) => !isObject(block))) {
+    throw invalidParams('prompt.invalid', 'A prompt is a string, or an array of content blocks.');
+  }
+  if (blocks.length === 0) throw invalidParams('prompt.empty', 'The prompt is empty.');
+  return [...blocks];
 }
 
 function joined(parts: readonly Content[]): Content {
@@ -83,7 +97,9 @@ export class Composer {
     if (isSame(this.draft, content)) this.draft = NOTHING;
     if (this.#returned.length === 0) this.#notice = null;
     if (same || named) return { same, replaces: same?.replaces ?? [] };
-    return { replaces: open.flatMap(({ replaces, promptId }) => [...replaces, promptId]) };
+    return {
+      replaces: open.flatMap((it) => [...it.replaces, ...(it.inDoubt ? [it.promptId] : [])]),
+    };
   }
 
   dismissNotice(): void {

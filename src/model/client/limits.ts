@@ -14,6 +14,6 @@ export const OLDER_PAGES = 8;
 /** How soon a read or a prompt is tried again when the link is up but the chat's peer is not. */
 export const PEER_RETRY_MS = 2000;
 
-// Journal
-/** A host that takes longer than this to journal a prompt does not hold it up any further. */
-export const JOURNAL_WRITE_MS = 2000;
+// Page host
+/** How long a page and its host wait for each other, as to journal a prompt, before going on. */
+export const HOST_ANSWER_MS = 2000;

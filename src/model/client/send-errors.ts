@@ -7,6 +7,9 @@ function refusal(reason: string, message: string): WireError {
 
 const seconds = (ms: number): string => `${ms / 1000} s`;
 
+/** Refusals by a daemon that lost sight of the prompt. Asking again is safe, and may succeed. */
+export const IN_DOUBT: readonly string[] = ['peer_disconnected', 'hub.closing'];
+
 /** Why a client stops trying to deliver a prompt. */
 export const NOT_SENT = {
   noConnection: refusal(

@@ -39,7 +39,9 @@ export const connectionWalk = defineWalk(connectionMachine, {
       !after.matches({ linking: 'open' }) ||
       (after.context.error === null && after.context.retryMs === 125),
     'a lost link says why': (step) =>
-      step.event.type !== 'link.lost' || reasonAfter(step) === step.event.error.data?.reason,
+      !step.before.matches('linking') ||
+      step.event.type !== 'link.lost' ||
+      reasonAfter(step) === step.event.error.data?.reason,
     'silence ends a link, and is given as the reason': (step) =>
       !(waitedFor(step, 'deadLink') || waitedFor(step, 'probeWait')) ||
       (step.entered('backingOff') && reasonAfter(step) === 'connection.silent'),
