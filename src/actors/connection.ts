@@ -1,4 +1,13 @@
-import { BehaviorSubject, filter, firstValueFrom, map, type Observable, Subject } from 'rxjs';
+import {
+  BehaviorSubject,
+  defer,
+  filter,
+  firstValueFrom,
+  map,
+  type Observable,
+  of,
+  Subject,
+} from 'rxjs';
 import { type Actor, fromCallback, fromPromise, type SnapshotFrom } from 'xstate';
 import type { Dial } from '../io/dial/dial.js';
 import { type ConnectionEvent, connectionMachine } from '../machines/connection.js';
@@ -75,7 +84,8 @@ export class Connection {
 
   /** The state now, then each change. It completes after `refused` or `closed`. */
   get states(): Observable<ConnectionState> {
-    return this.#states;
+    // A subject that has completed would tell a late subscriber nothing.
+    return defer(() => (isOver(this.state) ? of(this.state) : this.#states));
   }
 
   /** The link, if one is open now. */
@@ -165,7 +175,7 @@ export class Connection {
   }
 
   async #linkWhen(done: (state: ConnectionState) => boolean, signal?: AbortSignal): Promise<Link> {
-    if (!isOver(this.state)) await until(this.#states, (it) => done(it) || isOver(it), signal);
+    await until(this.states, (it) => done(it) || isOver(it), signal);
     if (this.link) return this.link;
     throw this.state.error;
   }

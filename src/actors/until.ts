@@ -1,6 +1,6 @@
-import { filter, firstValueFrom, fromEvent, map, merge, NEVER, type Observable } from 'rxjs';
+import { first, firstValueFrom, fromEvent, map, merge, NEVER, type Observable } from 'rxjs';
 
-/** The first value that passes a test. Rejects with the signal's reason if that aborts first. */
+/** The first value that passes a test. Rejects if the values end, or the signal aborts, first. */
 export async function until<T>(
   values: Observable<T>,
   passes: (value: T) => boolean,
@@ -13,5 +13,5 @@ export async function until<T>(
       throw signal?.reason;
     }),
   );
-  return firstValueFrom(merge(values.pipe(filter(passes)), failure));
+  return firstValueFrom(merge(values.pipe(first(passes)), failure));
 }

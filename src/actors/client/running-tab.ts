@@ -119,14 +119,14 @@ export class RunningTab {
 
   /** Resolves once the tab is not in the midst of reading up to the chat's end, or the link is lost. */
   async caughtUp(chat: string | null): Promise<void> {
-    const { link } = this.#options.connection;
     const isDone = (): boolean => {
       const snapshot = this.actor.getSnapshot();
       const { error, heading, chat: shown } = snapshot.context.view;
       const isLive = snapshot.matches({ open: { attached: { records: 'live' } } });
-      return isLive || !snapshot.matches('open') || !!error || (shown !== chat && !!heading);
+      const cannotRead = !snapshot.matches('open') || !snapshot.context.linked || !!error;
+      return isLive || cannotRead || (shown !== chat && !!heading);
     };
-    if (link && !isDone()) await until(this.#changes(), isDone, link.signal).catch(() => {});
+    if (!isDone()) await until(this.#changes(), isDone).catch(() => {});
   }
 
   setVisible(visible: boolean): void {
