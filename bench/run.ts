@@ -30,6 +30,12 @@ const missed: string[] = [];
 for (const name of positionals.length > 0 ? positionals : known) {
   console.log(`\n# ${name}`);
   const bench = new Bench(values);
+  // Daemons are detached, so Ctrl-C alone would leave them running.
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process
+      .removeAllListeners(signal)
+      .once(signal, () => bench.cleanUp().finally(() => process.exit(130)));
+  }
   try {
     const suite: { default: Suite } = await import(`./suites/${name}.ts`);
     await suite.default(bench);
@@ -42,6 +48,7 @@ for (const name of positionals.length > 0 ? positionals : known) {
   missed.push(...bench.missed.map((target) => `${name}: ${target}`));
 }
 // A miss is a finding about this machine at this moment; only a wrong result fails the run.
-console.log(missed.length > 0 ? `\nMissed:\n  ${missed.join('\n  ')}` : '\nNo target was missed.');
+if (missed.length > 0) console.log(`\nMissed:\n  ${missed.join('\n  ')}`);
+else if (!process.exitCode) console.log('\nNo target was missed.');
 // A suite that failed may have left a client dialling.
 process.exit();

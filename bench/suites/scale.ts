@@ -86,7 +86,7 @@ async function archive(bench: Bench): Promise<void> {
   bench.report('statechat ls, all of them', listing.ms, 'ms');
   // V8 tidies its heap some seconds after a burst of work, which is not the cost of being idle.
   await delay(bench.quick ? 1000 : 15_000);
-  bench.report('memory at rest after those lists', memoryMb(pid, 'now'), 'MB');
+  bench.target('memory at rest after those lists', memoryMb(pid, 'now'), 'MB', { atMost: 100 });
   const before = cpuMs(pid);
   await delay(IDLE_MS);
   bench.target(`CPU in ${IDLE_MS / 1000} s of idleness`, cpuMs(pid) - before, 'ms', { atMost: 0 });

@@ -78,8 +78,14 @@ export class Bench {
     return dir;
   }
 
+  /** Runs all but the first `keep` of the deferred cleanups, even if some throw. */
   async cleanUp(keep = 0): Promise<void> {
-    for (const cleanup of this.#cleanups.splice(keep).reverse()) await cleanup();
+    if (this.#cleanups.length <= keep) return;
+    try {
+      await this.#cleanups.pop()?.();
+    } finally {
+      await this.cleanUp(keep);
+    }
   }
 }
 

@@ -90,13 +90,12 @@ export async function churn(bench: Bench): Promise<void> {
   const samples = [];
   for (let second = 1; second <= 4 * quarter; second++) {
     await oneSecond(second);
-    if (second % quarter === 0) samples.push(await measure(census));
+    if (second % quarter !== 0) continue;
+    samples.push(await measure(census));
+    bench.report(`heap after ${second} chats`, samples.at(-1)!.heap, 'MB');
   }
   // The first quarter fills the bounded caches and compiles the code.
   const [first, last] = [samples[0]!, samples[3]!];
-  for (const [at, { heap }] of samples.entries()) {
-    bench.report(`heap after ${15 * (at + 1)} minutes`, heap, 'MB');
-  }
   bench.target('heap growth after the first quarter', last.heap - first.heap, 'MB', { atMost: 2 });
   bench.target('growth in handles', last.handles - first.handles, '', { atMost: 0 });
   bench.target('growth in actors', last.actors - first.actors, '', { atMost: 0 });

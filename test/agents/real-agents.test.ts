@@ -110,6 +110,8 @@ describe.each([
   it('fails a prompt for want of a login, and says how to log in', async () => {
     const cli = person();
     delete cli.env[keyVariable];
+    // With a provider of its own, Codex gives the error as a reply and calls the turn complete.
+    expect((await cli.run('exec', '[[say hello]]')).code).toBe(1);
     writeFileSync(join(cli.env.CODEX_HOME, 'config.toml'), CODEX_OFFLINE);
     const { code, stderr } = await cli.run('--json', 'exec', '[[say hello]]');
     expect([code, JSON.parse(stderr || '{}').error?.detail]).toEqual([1, 'agent.login_required']);

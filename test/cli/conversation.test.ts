@@ -57,6 +57,23 @@ describe('a chat on piped lines', () => {
   });
 });
 
+it('attach --json shows a request while it waits, and a message once it is whole', async () => {
+  const cli = testCli();
+  await cli.run('new', '-n', 'a');
+  await cli.run('send', 'a', 'ask edit', '--no-wait');
+  await cli.run('send', 'a', 'chunks 2000', '--no-wait');
+  const follower = cli.start('attach', 'a', '--json');
+  await follower.shows('"status":"pending"');
+  await cli.json('session', 'allow', 'a');
+  await follower.shows('1999 ');
+  follower.child.stdin.end();
+  const rows = (await follower.ended).stdout
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(rows.filter(({ text }) => text.startsWith('0 1 2'))).toHaveLength(1);
+});
+
 describe('at a terminal', () => {
   it('new goes on into the chat, where Ctrl-C cancels a turn and Ctrl-D leaves', async () => {
     const cli = testCli();

@@ -5,11 +5,11 @@ import { birthOf } from '../../src/io/process-tree.js';
 import { testCli } from '../support/cli.js';
 
 describe('exec', () => {
-  it('runs a harness or a command with no daemon, and leaves nothing in the home', async () => {
+  it('runs a harness or a command with no daemon, and keeps no chat', async () => {
     const cli = testCli();
     expect(await cli.run('exec', 'hello')).toEqual({ code: 0, stdout: 'hello\n', stderr: '' });
     expect((await cli.run('exec', '--agent', join(cli.agentArgv), 'hi')).stdout).toBe('hi\n');
-    expect(readdirSync(cli.home)).toEqual(['config.json']);
+    expect(readdirSync(cli.home)).toEqual(['cache', 'config.json']);
   });
 
   it('takes a model after the harness', async () => {

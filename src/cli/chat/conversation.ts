@@ -75,7 +75,8 @@ class Conversation {
 
   #draw(view: TabView): void {
     // As JSON a growing message would be printed whole for every batch, so it waits for its end.
-    const settled = this.#out.json && view.running ? view.rows.slice(0, -1) : view.rows;
+    const mayGrow = view.running && ['message', 'thought'].includes(view.rows.at(-1)?.kind ?? '');
+    const settled = this.#out.json && mayGrow ? view.rows.slice(0, -1) : view.rows;
     const rows = settled.filter((row) => this.#printer.isNew(row) && this.#shows(row));
     if (rows.length === 0) return;
     this.#keyboard.above(
