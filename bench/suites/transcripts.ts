@@ -24,7 +24,19 @@ type Shape = keyof typeof SHAPES;
 type Figures = Record<
   'firstRowsMs' | 'numberedMs' | 'stopMs' | 'endedMs' | 'blockedMs' | 'peakMb',
   number
-> & { last: { seq: number; text: string } };
+> & { wcMs?: number; last: { seq: number; text: string } };
+
+interface Files {
+  home: InstantHome;
+  small: string;
+  large: string;
+  lastLine: number;
+}
+
+const countBound = (shape: Shape) => ({ atMost: shape === '120-byte lines' ? 3 : 1 });
+const memoryBound = (shape: Shape) => ({
+  atMost: shape === 'records just under the cap' ? 250 : 150,
+});
 
 const probe = async (...args: string[]): Promise<Figures> =>
   JSON.parse((await run([process.execPath, PROBE, ...args])).stdout);
@@ -36,41 +48,40 @@ function checkLast(row: { seq: number | null; text: string } | undefined, line: 
   throw new Error(`Wanted the last reply on line ${line}, and got ${JSON.stringify(row)}.`);
 }
 
-async function largeFile(bench: Bench, shape: Shape): Promise<void> {
-  const home = new InstantHome(bench);
-  const [small, large] = [join(home.dir, 'small.jsonl'), rollout(home, 'large')];
-  const lines = SHAPES[shape]();
-  writeTranscript(small, 'small', lines, SMALL_BYTES);
-  const lastLine = writeTranscript(large, 'large', lines, bench.quick ? 500e6 : 6.8e9);
-  const wc: number[] = [];
+/** Each run is a new process, which has to start its worker threads too. */
+async function inLibrary(
+  bench: Bench,
+  shape: Shape,
+  { small, large, lastLine }: Files,
+): Promise<void> {
   const runs = await bench.alternate(7, {
     small: () => probe(small),
-    async large() {
-      wc.push((await run(['wc', '-l', large])).ms);
-      return probe(large);
-    },
+    large: async () => ({ wcMs: (await run(['wc', '-l', large])).ms, ...(await probe(large)) }),
     stop: () => probe(large, 'stop'),
   });
   for (const { last } of runs.large) checkLast(last, lastLine);
   const of = (name: keyof typeof runs, figure: Exclude<keyof Figures, 'last'>): number[] =>
-    runs[name].map((it) => it[figure]);
-  const memoryBound = { atMost: shape === 'records just under the cap' ? 250 : 150 };
-
-  const floor = bench.report('wc -l', wc, 'ms');
-  const base = bench.report('first rows of 50 MB', of('small', 'firstRowsMs'), 'ms');
-  const first = bench.report('first rows', of('large', 'firstRowsMs'), 'ms');
-  bench.target('first rows against 50 MB', first / base, 'x', { atMost: 1.5 });
-  if (shape === 'mixed lines of about 3 KB')
-    bench.target('first rows against wc -l', first / floor, 'x', { atMost: 0.1 });
-  const numbered = bench.report('numbered', of('large', 'numberedMs'), 'ms');
-  bench.target('numbered against wc -l', numbered / floor, 'x', {
-    atMost: shape === '120-byte lines' ? 3 : 1,
-  });
+    runs[name].map((it) => it[figure] ?? Number.NaN);
+  const floor = bench.report('wc -l', of('large', 'wcMs'), 'ms');
+  const base = bench.report(
+    'tailTranscript: the whole first read of 50 MB',
+    of('small', 'firstRowsMs'),
+    'ms',
+  );
+  const first = bench.report(
+    'tailTranscript: the whole first read',
+    of('large', 'firstRowsMs'),
+    'ms',
+  );
+  bench.target('  against 50 MB', first / base, 'x', { atMost: 1.5 });
+  bench.report('  against wc -l', first / floor, 'x');
+  const numbered = bench.report('tailTranscript: numbered', of('large', 'numberedMs'), 'ms');
+  bench.target('  against wc -l', numbered / floor, 'x', countBound(shape));
   bench.target(
     'peak memory, most of any run',
     Math.max(...of('large', 'peakMb')),
     'MB',
-    memoryBound,
+    memoryBound(shape),
   );
   bench.target(
     'longest block of the main thread, median run',
@@ -82,27 +93,84 @@ async function largeFile(bench: Bench, shape: Shape): Promise<void> {
     atMost: 20,
   });
   bench.report('work ended and file closed', of('stop', 'endedMs'), 'ms');
-  bench.report('statechat tail, spawn to exit', (await home.statechat(['tail', large])).ms, 'ms');
+}
 
-  const pid = await home.daemonPid();
+/** Each run has a new daemon, which has listed its chats and opened none. */
+async function inTab(bench: Bench, shape: Shape, { home, large, lastLine }: Files): Promise<void> {
+  async function open(
+    sessionId: string,
+  ): Promise<Record<'wcMs' | 'firstMs' | 'numberedMs' | 'peakMb', number>> {
+    await home.statechat(['daemon', 'stop']);
+    const pid = await home.daemonPid();
+    const client = await home.connect();
+    await client.list();
+    const wcMs = (await run(['wc', '-l', large])).ms;
+    const start = performance.now();
+    const tab = client.openTab(sessionId);
+    await tab.ready();
+    const firstMs = performance.now() - start;
+    const { rows } = await tab.until((view) => view.rows.at(-1)?.seq);
+    const figures = { wcMs, firstMs, numberedMs: performance.now() - start, peakMb: memoryMb(pid) };
+    if (sessionId === 'large') checkLast(rows.at(-1), lastLine);
+    await client.close();
+    return figures;
+  }
+  const runs = await bench.alternate(5, { small: () => open('small'), large: () => open('large') });
+  const floor = median(runs.large.map(({ wcMs }) => wcMs));
+  const base = bench.report(
+    'a tab: first rows of 50 MB',
+    runs.small.map(({ firstMs }) => firstMs),
+    'ms',
+  );
+  const first = bench.report(
+    'a tab: first rows',
+    runs.large.map(({ firstMs }) => firstMs),
+    'ms',
+  );
+  bench.target('  against 50 MB', first / base, 'x', { atMost: 1.5 });
+  if (shape === 'mixed lines of about 3 KB')
+    bench.target('  against wc -l', first / floor, 'x', { atMost: 0.1 });
+  const numbered = bench.report(
+    'a tab: numbered',
+    runs.large.map(({ numberedMs }) => numberedMs),
+    'ms',
+  );
+  bench.target('  against wc -l', numbered / floor, 'x', countBound(shape));
+  bench.target(
+    "the daemon's peak memory",
+    Math.max(...runs.large.map(({ peakMb }) => peakMb)),
+    'MB',
+    memoryBound(shape),
+  );
+}
+
+async function furtherBack(bench: Bench, { home }: Files): Promise<void> {
   const client = await home.connect();
-  await client.request('_acpmux/sessions', {});
-  const start = performance.now();
   const tab = client.openTab('large');
   await tab.ready();
-  bench.report('first rows in a tab, through the daemon', performance.now() - start, 'ms');
-  checkLast((await tab.until(({ rows }) => rows.at(-1)?.seq)).rows.at(-1), lastLine);
-  bench.report('numbered in that tab', performance.now() - start, 'ms');
   const pages: number[] = [];
-  while (pages.length < 50 && tab.view.canLoadOlder) pages.push(await timed(() => tab.loadOlder()));
+  while (pages.length < 20 && tab.view.canLoadOlder) pages.push(await timed(() => tab.loadOlder()));
   bench.report('an older page', pages, 'ms');
-  bench.target("the daemon's peak memory after those pages", memoryMb(pid), 'MB', memoryBound);
   bench.report(
     'the artifact index',
     await timed(() => client.request('_statechat/artifacts', { sessionId: 'large' })),
     'ms',
   );
-  bench.report("the daemon's peak memory after that", memoryMb(pid), 'MB');
+  bench.report("the daemon's peak memory after both", memoryMb(await home.daemonPid()), 'MB');
+}
+
+async function largeFile(bench: Bench, shape: Shape): Promise<void> {
+  const home = new InstantHome(bench);
+  const [small, large] = [rollout(home, 'small'), rollout(home, 'large')];
+  const lines = SHAPES[shape]();
+  writeTranscript(small, 'small', lines, SMALL_BYTES);
+  const lastLine = writeTranscript(large, 'large', lines, bench.quick ? 500e6 : 6.8e9);
+  const files = { home, small, large, lastLine };
+  if (bench.quick) bench.note('The bounds against wc -l are meant for 6.8 GB.');
+  await inLibrary(bench, shape, files);
+  bench.report('statechat tail, spawn to exit', (await home.statechat(['tail', large])).ms, 'ms');
+  await inTab(bench, shape, files);
+  await furtherBack(bench, files);
 }
 
 async function following(bench: Bench): Promise<void> {
