@@ -144,6 +144,17 @@ describe('a transcript on the wire', () => {
     expect([texts(forwards), texts(backwards)]).toEqual([written, written]);
   });
 
+  it('gives the last 2,000 lines to an attach that has room for more', async () => {
+    const { wire } = await transcriptHub(
+      memoryWith(jsonl(codex.meta(), Array(3000).fill(codex.output('x')))),
+    );
+    const { events, hasMore } = await wire.request('_acpmux/attach', {
+      sessionId: 'thread',
+      limit: 5000,
+    });
+    expect([events.length, events[0]._meta.statechat.line, hasMore]).toEqual([2000, 1001, true]);
+  });
+
   it('reads no more than a first read to attach, however little that shows', async () => {
     const files = memoryWith(
       jsonl(

@@ -1,8 +1,9 @@
+import { hasReason } from '../../model/errors.js';
 import { kindFilter } from '../../model/kinds.js';
-import { FIRST_READ_BYTES } from '../../model/limits.js';
+import { FIRST_READ_BYTES, FIRST_READ_LINES } from '../../model/limits.js';
 import type { ChatRecord } from '../../model/record.js';
 import type { TranscriptFile } from './transcript-file.js';
-import type { Window } from './window.js';
+import { Window } from './window.js';
 
 export interface HistoryRange {
   /** Both bounds are exclusive. */
@@ -35,20 +36,42 @@ export async function readHistory(
   const isOfKind = kindFilter(range.kinds);
   const isWanted = (it: ChatRecord): boolean =>
     it.seq > afterSeq && it.seq < beforeSeq && isOfKind(it);
-  const held =
-    window && (backwards || afterSeq >= window.start) ? window.records.filter(isWanted) : [];
-  const whole =
-    !backwards && limit === 1 && (held.length === 0 || held[0]?.kind === 'tool_call_update');
-  const start = window?.start ?? beforeSeq;
-  let found: History;
-  if (held.length > 0 && !whole) found = { records: held, hasMore: backwards && afterSeq < start };
-  else if (held.length === 0 && afterSeq >= start) found = { records: [], hasMore: false };
-  else {
-    const unheld = backwards ? { ...range, beforeSeq: Math.min(beforeSeq, start + 1) } : range;
-    found = await readFile(file, unheld, isWanted, whole, signal);
+
+  let start = window?.start ?? beforeSeq;
+  let held = backwards || afterSeq >= start ? (window?.records.filter(isWanted) ?? []) : [];
+  if (window && backwards && beforeSeq > window.end && afterSeq < start && held.length < limit) {
+    const rest = await restOfFirstRead(file, window, signal);
+    held = [...rest.records.filter(isWanted), ...held];
+    start = rest.start;
   }
+
+  const whole =
+    !backwards && limit === 1 && (held[0]?.kind ?? 'tool_call_update') === 'tool_call_update';
+  const isAnswered = held.length > 0 ? !whole : afterSeq >= start;
+  const unheld = backwards ? { ...range, beforeSeq: Math.min(beforeSeq, start + 1) } : range;
+  const found = isAnswered
+    ? { records: held, hasMore: afterSeq < start }
+    : await readFile(file, unheld, isWanted, whole, signal);
   const records = backwards ? found.records.slice(-limit) : found.records.slice(0, limit);
   return { records, hasMore: found.hasMore || records.length < found.records.length };
+}
+
+/** A tailer may open with only a tab's worth of lines, and leave the rest to whoever wants more. */
+function restOfFirstRead(
+  file: TranscriptFile,
+  { start, lines }: Window,
+  signal: AbortSignal,
+): Promise<Window> {
+  const rest = {
+    before: start,
+    lines: FIRST_READ_LINES - lines,
+    spentBytes: file.survey.seal.size - start,
+  };
+  return Window.read(file, rest, signal).catch((error) => {
+    // The file is being replaced, and until it has been, what is held is all the history there is.
+    if (hasReason(error, 'transcript.changed')) return new Window(start);
+    throw error;
+  });
 }
 
 async function readFile(

@@ -108,8 +108,27 @@ export class Tailer {
     return this.use(async ({ file, window }, within) => {
       const lastSeq = window.end;
       const history = await readHistory(file, window, range, within);
-      await this.number(file, history.records, within);
+      await this.#number(file, history.records, within);
       return { ...history, epoch: file.epoch, lastSeq };
+    }, signal);
+  }
+
+  /** The lines before an offset, within a first read's bounds. Undefined if their epoch has passed. */
+  older(
+    epoch: string,
+    before: number,
+    lines: number,
+    signal?: AbortSignal,
+  ): Promise<Window | undefined> {
+    return this.use(async ({ file }, within) => {
+      if (file.epoch !== epoch) return undefined;
+      const window = await Window.read(
+        file,
+        { before, lines: Math.min(lines, FIRST_READ_LINES) },
+        within,
+      );
+      await this.#number(file, window.records, within);
+      return window;
     }, signal);
   }
 
@@ -153,7 +172,7 @@ export class Tailer {
   }
 
   /** Numbers records if that is wanted and quick. A file that is being replaced cannot be asked. */
-  async number(
+  async #number(
     file: TranscriptFile,
     records: readonly ChatRecord[],
     signal: AbortSignal,
@@ -175,8 +194,14 @@ export class Tailer {
     const file = await TranscriptFile.open(this.#options, signal);
     try {
       if (!file.survey.head && !mayBeEmpty) throw transcriptError('empty', path);
-      const window = await Window.read(file, file.end, Math.min(lines, FIRST_READ_LINES), signal);
-      await this.number(file, window.records, signal);
+      // Bytes past the last whole line, though not decoded, had to be searched.
+      const spentBytes = file.survey.seal.size - file.end;
+      const window = await Window.read(
+        file,
+        { before: file.end, lines: Math.min(lines, FIRST_READ_LINES), spentBytes },
+        signal,
+      );
+      await this.#number(file, window.records, signal);
       signal.throwIfAborted();
       this.#release(this.#staged);
       this.#staged = { file, window };
@@ -216,7 +241,7 @@ export class Tailer {
     if (!isSameFile) return { status: 'replaced' };
     if (window.end < file.end) {
       const piece = await file.piece({ from: window.end, backwards: false }, signal);
-      await this.number(file, piece.records, signal);
+      await this.#number(file, piece.records, signal);
       signal.throwIfAborted();
       window.append(piece);
       if (piece.records.length > 0)

@@ -16,17 +16,18 @@ export class Window {
     this.end = at;
   }
 
-  /** Reads at most `maxLines` lines that end at `before`, within a first read's bytes. */
+  /** Reads at most `lines` lines that end at `before`, within what is left of a first read's bytes. */
   static async read(
     file: TranscriptFile,
-    before: number,
-    maxLines: number,
+    {
+      before,
+      lines: maxLines,
+      spentBytes = 0,
+    }: { before: number; lines: number; spentBytes?: number },
     signal: AbortSignal,
   ): Promise<Window> {
     const window = new Window(before);
-    // Bytes past the last whole line, though not decoded, had to be searched.
-    const fragment = before === file.end ? file.survey.seal.size - before : 0;
-    const budget = FIRST_READ_BYTES - fragment;
+    const budget = FIRST_READ_BYTES - spentBytes;
     const floor = Math.max(0, before - budget);
     const extend = async (limits: { floor: number; maxLines: number }): Promise<number> => {
       const piece = await file.piece({ from: window.start, backwards: true, ...limits }, signal);

@@ -23,13 +23,6 @@ export async function tailFile(
     signal,
   });
   try {
-    for (
-      let view = tail.view;
-      lines !== undefined && view.hasMore && view.lines < lines;
-      view = tail.view
-    ) {
-      await tail.loadOlder({ lines: lines - view.lines, signal });
-    }
     if (lines === undefined && tail.view.hasMore) {
       out.note(`The last ${tail.view.lines.toLocaleString('en-US')} lines; -n reads more.`);
     }

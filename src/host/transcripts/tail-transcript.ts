@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { type Runtime, systemClock } from '../../actors/runtime.js';
 import { type CountProgress, Tailer, type TailerActor } from '../../actors/transcript/tailer.js';
-import { Window } from '../../actors/transcript/window.js';
+import type { Window } from '../../actors/transcript/window.js';
 import type { FileAccess } from '../../io/transcript/access.js';
 import { disk } from '../../io/transcript/disk.js';
 import { invalidParams } from '../../model/errors.js';
@@ -12,7 +12,7 @@ import { isFileProblem, transcriptError } from '../../model/transcript/errors.js
 import type { TranscriptHead } from '../../model/transcript/format.js';
 
 export interface TailOptions extends Partial<Runtime> {
-  /** How many of the file's last lines to read at first: 2,000, unless fewer are asked for. */
+  /** How many of the file's last lines to load. By default 2,000, or as many as lie within 32 MiB. */
   lines?: number;
   /** Whether to count the file's lines, so that rows get their `seq`. On by default. */
   count?: boolean;
@@ -84,28 +84,25 @@ export class TranscriptTail {
     return () => this.#listeners.delete(listener);
   };
 
-  /** Loads up to `lines` older lines, at most a first read's worth. They may merge or withdraw rows. */
-  async loadOlder({
-    lines = FIRST_READ_LINES,
-    signal,
-  }: {
-    lines?: number;
-    signal?: AbortSignal;
-  } = {}): Promise<void> {
-    checkLines(lines);
+  /** Loads older lines: as many as are asked for, or else a first read's worth. They may merge or withdraw rows. */
+  async loadOlder({ lines, signal }: { lines?: number; signal?: AbortSignal } = {}): Promise<void> {
+    let wanted = checked(lines ?? FIRST_READ_LINES);
     const loaded = this.#loaded;
     const { start } = loaded;
-    const older = await this.#tailer.use(async ({ file }, within) => {
-      if (file.epoch !== loaded.epoch) return undefined;
-      const window = await Window.read(file, start, Math.min(lines, FIRST_READ_LINES), within);
-      await this.#tailer.number(file, window.records, within);
-      return window;
-    }, signal);
-    // The file was replaced, or another call loaded these lines first.
-    if (!older || loaded !== this.#loaded || loaded.start !== start) return;
-    loaded.fold.prepend(older.records);
-    loaded.start = older.start;
-    loaded.lines += older.lines;
+    const windows: Window[] = [];
+    do {
+      const before = windows.at(-1)?.start ?? start;
+      const window = await this.#tailer.older(loaded.epoch, before, wanted, signal);
+      // The file was replaced, or another call loaded these lines first.
+      if (!window || loaded !== this.#loaded || loaded.start !== start) return;
+      windows.push(window);
+      wanted -= window.start > 0 && lines !== undefined ? window.lines : wanted;
+    } while (wanted > 0);
+    for (const window of windows) {
+      loaded.start = window.start;
+      loaded.lines += window.lines;
+    }
+    loaded.fold.prepend(windows.reverse().flatMap(({ records }) => records));
     this.#changed();
   }
 
@@ -205,8 +202,8 @@ function loadedFrom({ served: { file, window } }: Tailer): Loaded {
   return { epoch: file.epoch, fold, start: window.start, lines: window.lines };
 }
 
-function checkLines(lines: number): void {
-  if (lines >= 0 && (Number.isInteger(lines) || lines === Number.POSITIVE_INFINITY)) return;
+function checked(lines: number): number {
+  if (lines >= 0 && lines === Math.floor(lines)) return lines;
   throw invalidParams('params.invalid', `lines must be a whole number, and ${lines} is not.`);
 }
 
@@ -226,7 +223,7 @@ export async function tailTranscript(
     signal,
   } = options;
   const { clock = systemClock, inspect, onError = console.error } = options;
-  checkLines(lines);
+
   signal?.throwIfAborted();
   const path = resolve(given);
   const runtime = { clock, inspect, onError };
@@ -235,7 +232,7 @@ export async function tailTranscript(
     files,
     path,
     sessionId: basename(path),
-    lines,
+    lines: checked(lines),
     counts,
     onProgress,
   });
@@ -244,5 +241,13 @@ export async function tailTranscript(
     await tailer.stop();
     throw signal?.aborted ? signal.reason : error;
   });
-  return new TranscriptTail(tailer, { path, counts, onError });
+  const tail = new TranscriptTail(tailer, { path, counts, onError });
+  const { hasMore, lines: read } = tail.view;
+  if (hasMore && options.lines !== undefined && read < lines) {
+    await tail.loadOlder({ lines: lines - read, signal }).catch(async (error) => {
+      await tail.close();
+      throw error;
+    });
+  }
+  return tail;
 }

@@ -3,6 +3,8 @@ import type { Runtime } from '../../actors/runtime.js';
 import { type TailBatch, Tailer } from '../../actors/transcript/tailer.js';
 import type { FileAccess } from '../../io/transcript/access.js';
 
+import { OPENING_LINES } from '../../model/transcript/limits.js';
+
 interface Shared {
   tailer: Tailer;
   followers: number;
@@ -62,6 +64,7 @@ export class Tailers {
       path,
       sessionId,
       counts: true,
+      lines: OPENING_LINES,
     });
     const shared = { tailer, followers: 0, readers: 0 };
     this.#byPath.set(path, shared);

@@ -5,6 +5,7 @@ import { GLIMPSE_BYTES } from '../../model/transcript/limits.js';
 import type { Bytes } from './access.js';
 
 export const NEWLINE = 0x0a;
+const RETURN = 0x0d;
 /** Most reads want a line or two, so they start small and double. */
 const FIRST_CHUNK_BYTES = 16 * 1024;
 
@@ -73,8 +74,9 @@ export class LineReader {
   /** Decodes a line, unless it is oversized. */
   line({ start, end }: Span): Line {
     this.#bytes.check();
-    const ending = /\r?\n$/.exec(this.text(Math.max(start, end - 2), end))?.[0] ?? '';
-    const bytes = end - start - ending.length;
+    const last = this.#slice(Math.max(start, end - 2), end);
+    const ending = last.at(-1) === NEWLINE ? (last.at(-2) === RETURN ? 2 : 1) : 0;
+    const bytes = end - start - ending;
     if (bytes <= MAX_TRANSCRIPT_RECORD_BYTES)
       return { start, bytes, text: this.text(start, start + bytes) };
     const glimpse = `${this.text(start, start + GLIMPSE_BYTES)}\n${this.text(end - GLIMPSE_BYTES, end)}`;
@@ -82,9 +84,13 @@ export class LineReader {
   }
 
   text(start: number, end: number): string {
+    return this.#slice(start, end).toString();
+  }
+
+  #slice(start: number, end: number): Buffer {
     return this.#holds(start) && this.#holds(end - 1)
-      ? this.#held.toString('utf8', start - this.#heldFrom, end - this.#heldFrom)
-      : readExactly(this.#bytes, record, start, end).toString();
+      ? this.#held.subarray(start - this.#heldFrom, end - this.#heldFrom)
+      : readExactly(this.#bytes, record, start, end);
   }
 
   #holds(offset: number): boolean {

@@ -120,13 +120,11 @@ function* titlesAtEnd(bytes: Bytes, size: number, format: Format): Generator<Tit
     0,
     bytes.read(tail.subarray(0, size), Math.max(0, size - tail.length)),
   );
-  for (const mark of format.titleMarks) {
-    for (let at = held.indexOf(mark); at >= 0; ) {
-      const end = held.indexOf(NEWLINE, at) + 1 || held.length;
-      const entry = entryOf(held.toString('utf8', held.lastIndexOf(NEWLINE, at) + 1, end));
-      if (entry) yield format.titleOf(entry);
-      at = held.indexOf(mark, end);
-    }
+  for (let start = 0, end = 0; start < held.length; start = end) {
+    end = held.indexOf(NEWLINE, start) + 1 || held.length;
+    if (!format.titled.test(held.toString('latin1', start, Math.min(end, start + PEEK_BYTES))))
+      continue;
+    yield format.titleOf(entryOf(held.toString('utf8', start, end)) ?? {});
   }
 }
 

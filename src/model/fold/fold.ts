@@ -1,4 +1,3 @@
-import { dequal } from 'dequal';
 import { type ChatRecord, firstSeqOf } from '../record.js';
 import type { Row } from '../row.js';
 import { RowBuilder } from './row-builder.js';
@@ -34,7 +33,7 @@ export class Fold {
   /** Appends records, oldest first. Those that are not past the last one are dropped. */
   add(records: Iterable<ChatRecord>): RowChanges {
     const { thread } = this.#builder;
-    thread.touched.clear();
+    thread.touched = new Set();
     for (const record of records) {
       if (record.seq <= this.#lastSeq) continue;
       this.#lastSeq = record.seq;
@@ -86,17 +85,13 @@ export class Fold {
   }
 
   #refold(): void {
-    const before = new Map(this.rows.map((row) => [row.position, row]));
+    const before = this.rows;
     this.#builder = new RowBuilder();
     for (const step of this.#steps) {
       step.seq ??= this.#lines.get(step.position) ?? null;
       this.#builder.apply(step);
     }
-    const { thread } = this.#builder;
-    for (const slot of thread.touched) {
-      const old = before.get(slot.row.position);
-      if (old && dequal(old, slot.row)) thread.replace(slot, old);
-    }
+    this.#builder.thread.reuse(before);
   }
 }
 

@@ -12,6 +12,11 @@ interface Twin {
   midTurn: boolean;
 }
 
+interface Message {
+  slot: Slot<MessageRow>;
+  messageId: string | undefined;
+}
+
 /** Applies steps, oldest first, to a thread of rows. */
 export class RowBuilder {
   readonly thread = new Thread();
@@ -22,9 +27,11 @@ export class RowBuilder {
   readonly #tools = new Map<string, Slot<ToolRow>>();
   readonly #running = new Set<Slot<ToolRow>>();
   readonly #pending = new Map<string, Slot<PermissionRow>>();
-  readonly #messages = new Map<string, Slot<MessageRow>[]>();
+
   readonly #twins = new Map<string, Twin[]>();
-  #growing: { slot: Slot<MessageRow>; messageId: string | undefined } | undefined;
+  /** Those of this turn, which the agent may yet supersede. */
+  #messages: Message[] = [];
+  #growing: Message | undefined;
   #plan: Slot<PlanRow> | undefined;
   #lastReply = 0;
   #inTurn = false;
@@ -54,8 +61,8 @@ export class RowBuilder {
         this.#prompt(step as StepOf<'prompt'>, parentTurn);
         break;
       case 'supersede':
-        for (const slot of this.#messages.get(effect.messageId) ?? []) {
-          this.thread.replace(slot, slot.row, true);
+        for (const { slot, messageId } of this.#messages) {
+          if (messageId === effect.messageId) this.thread.replace(slot, slot.row, true);
         }
         if (this.#growing?.messageId === effect.messageId) this.#growing = undefined;
         break;
@@ -109,6 +116,7 @@ export class RowBuilder {
       this.#endTurn(false);
       if (parentTurn) this.thread.moveTo(parentTurn);
       this.thread.openTurn();
+      this.#messages = [];
       this.#inTurn = true;
     }
     const slot = this.#append<MessageRow>(step, speech);
@@ -149,7 +157,7 @@ export class RowBuilder {
     // An empty chunk holds its row's place, so that a joined run begins where its first chunk did.
     const begun = this.#append<MessageRow>(step, speech, isBlank(speech));
     this.#growing = { slot: begun, messageId };
-    if (messageId !== undefined) listIn(this.#messages, messageId).push(begun);
+    this.#messages.push(this.#growing);
   }
 
   #tool(step: StepOf<'tool'>): void {

@@ -1,3 +1,4 @@
+import { dequal } from 'dequal/lite';
 import type { Row } from '../row.js';
 
 /** A prompt and what followed it. Rewinds make the turns a tree, of which one path is live. */
@@ -22,8 +23,8 @@ export class Thread {
   /** A hidden slot leaves a hole, so that no other has to move. */
   readonly #live: (Row | undefined)[] = [];
   #rows: readonly Row[] | undefined = [];
-  /** The slots that changed, came or went since this was last cleared. */
-  readonly touched = new Set<Slot>();
+  /** While this is set, it collects the slots that change, come or go. */
+  touched: Set<Slot> | undefined;
 
   get tip(): Turn {
     return this.#tip;
@@ -53,6 +54,18 @@ export class Thread {
     this.#show(slot);
   }
 
+  /** Swaps each live row for its equal among `earlier`, so that a row that is unchanged is the same object. */
+  reuse(earlier: readonly Row[]): void {
+    let index = earlier.length - 1;
+    for (let turn: Turn | undefined = this.#tip; turn; turn = turn.parent) {
+      for (const slot of turn.slots.toReversed()) {
+        while ((earlier[index]?.position ?? 0) > slot.row.position) index--;
+        const row = earlier[index];
+        if (row && dequal(row, slot.row)) this.replace(slot, row);
+      }
+    }
+  }
+
   openTurn(): void {
     this.#tip = { parent: this.#tip, slots: [], offset: this.#live.length };
   }
@@ -68,7 +81,7 @@ export class Thread {
       this.#live.length = this.#tip.offset ?? 0;
       this.#tip.offset = undefined;
       this.#rows = undefined;
-      for (const slot of this.#tip.slots) this.touched.add(slot);
+      for (const slot of this.#tip.slots) this.touched?.add(slot);
     }
     for (const turn of returning.reverse()) {
       this.#tip = turn;
@@ -81,6 +94,6 @@ export class Thread {
     if (slot.turn.offset === undefined) return;
     this.#live[slot.turn.offset + slot.index] = slot.hidden ? undefined : slot.row;
     this.#rows = undefined;
-    this.touched.add(slot);
+    this.touched?.add(slot);
   }
 }

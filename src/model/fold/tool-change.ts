@@ -27,9 +27,11 @@ export function toolChangeOf(update: JsonObject, seq: number): ToolChange {
   if (diffs.length > 0) change.diffs = diffs;
   const output = outputOf(update);
   if (output === undefined) return change;
-  if (output.length <= TOOL_OUTPUT_CHARS) return { ...change, output };
-  // A slice would keep the whole output alive; a clone does not.
-  return { ...change, output: structuredClone(head(output, TOOL_OUTPUT_CHARS)), fullOutputAt: seq };
+  change.output = head(output, TOOL_OUTPUT_CHARS);
+  if (output.length > TOOL_OUTPUT_CHARS) change.fullOutputAt = seq;
+  // A slice keeps the whole output alive; a clone does not.
+  if (output.length > 2 * TOOL_OUTPUT_CHARS) change.output = structuredClone(change.output);
+  return change;
 }
 
 /** A tool's whole output, from the record that its row names in `fullOutputAt`. */

@@ -27,7 +27,7 @@ const TITLES = [
 /** Claude Code: a chain of records, each of which names its parent. */
 export const claude: Format = {
   name: 'claude',
-  titleMarks: ['-title"', '"summary"'],
+  titled: /"(customTitle|aiTitle|summary)"/,
   promptless: /"attachment":\s*\{|"type":\s*"(file-history-snapshot|queue-operation|progress)"/,
 
   recognises: ({ type, uuid, sessionId, leafUuid, message }) =>

@@ -32,7 +32,7 @@ export function itemOfCall(item: JsonObject): Item {
   const name = stringOf(item.name) ?? type.replace(/_call$/, '');
   const input = parsedIfJson(item.arguments) ?? item.input ?? item.action ?? item.revised_prompt;
   const fields = objectOf(input);
-  const call = { toolCallId: stringOf(item.call_id ?? item.id), name, input };
+  const toolCallId = stringOf(item.call_id ?? item.id);
   const patch = patchOf(name, input);
   if (patch !== undefined) {
     const paths = [...patch.matchAll(PATCHED_FILE)].map(([, path = '']) => path.trim());
@@ -40,12 +40,19 @@ export function itemOfCall(item: JsonObject): Item {
     const located = paths.map((path) =>
       folder && !path.startsWith('/') ? `${folder}/${path}` : path,
     );
-    return toolCall({ ...call, kind: 'edit', subject: paths.join(', '), paths: located });
+    return toolCall({
+      toolCallId,
+      name,
+      input,
+      kind: 'edit',
+      subject: paths.join(', '),
+      paths: located,
+    });
   }
   const subject = commandLine(fields.command ?? fields.cmd ?? fields.path ?? fields.query ?? input);
   const ended = item.status === 'failed' ? 'failed' : 'completed';
   const status = SELF_CONTAINED.has(type) ? ended : undefined;
-  return toolCall({ ...call, kind: KINDS.get(name) ?? 'other', subject, status });
+  return toolCall({ toolCallId, name, input, kind: KINDS.get(name) ?? 'other', subject, status });
 }
 
 export function itemOfOutput({ call_id, output, tools }: JsonObject): Item {

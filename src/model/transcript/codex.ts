@@ -40,7 +40,7 @@ const IDE_CONTEXT =
  */
 export const codex: Format = {
   name: 'codex',
-  titleMarks: ['"thread_name_updated"'],
+  titled: /"thread_name_updated"/,
   promptless:
     /"role":\s*"developer"|"type":\s*"(turn_context|world_state|compacted)"|"text":\s*"(# AGENTS|<environment_|<user_instr)/,
 

@@ -5,7 +5,14 @@ import type { ChatRecord } from '../record.js';
 import { head as firstChars } from '../text.js';
 import { claude } from './claude.js';
 import { codex } from './codex.js';
-import { type Format, type FormatName, type Item, type TranscriptHead, timeOf } from './format.js';
+import {
+  type Format,
+  type FormatName,
+  type Item,
+  type TranscriptHead,
+  timeOf,
+  type Update,
+} from './format.js';
 import { glimpsed } from './items.js';
 
 export const FORMATS: Record<FormatName, Format> = { codex, claude };
@@ -67,20 +74,32 @@ function unsupported(reason: string, text: string, { bytes }: Line): Item {
   return { kind: 'unsupported', msg: { reason, text, bytes } };
 }
 
-function recordOf(item: Item, seq: number, at: number, { sessionId, whole }: Decoding): ChatRecord {
-  const place = { sessionId, seq, at, _meta: { statechat: { line: null } } };
-  const hints = item.hints && { _meta: { statechat: item.hints } };
-  if ('kind' in item) {
-    const isTurn = item.kind === 'user_message' || item.kind === 'turn_result';
-    const ids = isTurn && { promptId: `p${seq}`, turnId: `t${seq}` };
-    return { ...place, dir: 'mux', kind: item.kind, msg: { ...ids, ...item.msg, ...hints } };
+function recordOf(item: Item, seq: number, at: number, decoding: Decoding): ChatRecord {
+  const { sessionId } = decoding;
+  const isMux = 'kind' in item;
+  const msg = isMux ? item.msg : messageOf(item.update, seq, decoding);
+  const kind = isMux ? item.kind : item.update.sessionUpdate;
+  if (kind === 'user_message' || kind === 'turn_result') {
+    msg.promptId = `p${seq}`;
+    msg.turnId = `t${seq}`;
   }
-  const { update } = item;
+  if (item.hints) msg._meta = { statechat: item.hints };
+  return {
+    sessionId,
+    seq,
+    at,
+    dir: isMux ? 'mux' : 'in',
+    kind,
+    msg,
+    _meta: { statechat: { line: null } },
+  };
+}
+
+function messageOf(update: Update, seq: number, { sessionId, whole }: Decoding): JsonObject {
   // Each block is a message of its own, which an id keeps apart from its neighbours.
   if (update.sessionUpdate.endsWith('_chunk')) update.messageId = `m${seq}`;
   if (update.sessionUpdate === 'tool_call_update' && !whole) cutOutput(update);
-  const msg = { jsonrpc: '2.0', method: 'session/update', params: { sessionId, update }, ...hints };
-  return { ...place, dir: 'in', kind: update.sessionUpdate, msg };
+  return { jsonrpc: '2.0', method: 'session/update', params: { sessionId, update } };
 }
 
 /** Keeps a little more than a row shows, so that the fold can tell that there is more. */

@@ -16,11 +16,10 @@ export interface TranscriptHead {
   parentId?: string;
 }
 
+export type Update = { sessionUpdate: string } & JsonObject;
+
 /** One record that a line gives, before it has a place. */
-export type Item = { hints?: FoldHints } & (
-  | { update: { sessionUpdate: string } & JsonObject }
-  | { kind: string; msg: JsonObject }
-);
+export type Item = { hints?: FoldHints } & ({ update: Update } | { kind: string; msg: JsonObject });
 
 /** A title, and how good a one: of two, the higher rank wins, and then the later. */
 export interface Title {
@@ -40,8 +39,8 @@ export interface Format {
   /** Whether a turn is open after this line, if the line tells. */
   leavesTurnOpen(entry: JsonObject): boolean | undefined;
   titleOf(entry: JsonObject): Title | undefined;
-  /** Text that every line with a title holds, so that the others need not be parsed. */
-  readonly titleMarks: readonly string[];
+  /** Matches the start of a line that may hold a title. */
+  readonly titled: RegExp;
   /** Matches the start of a line that cannot hold a prompt. */
   readonly promptless: RegExp;
 }

@@ -5,13 +5,13 @@ import type { JsonObject } from '../json.js';
 import { PREVIEW_CHARS } from '../limits.js';
 import type { TurnStatus } from '../record.js';
 import { head } from '../text.js';
-import type { Item } from './format.js';
+import type { Item, Update } from './format.js';
 
 const DATA_URL = /data:[\w/+.-]{1,64};base64,[\w+/=]{64}[\w+/=]*/g;
 
 /** Text as a row may hold it: a picture that was pasted in as a URL becomes a placeholder. */
 function withoutData(text: string): string {
-  return text.replace(DATA_URL, '[data]');
+  return text.includes('base64,') ? text.replace(DATA_URL, '[data]') : text;
 }
 
 export function prompt(text: string, attachments: Attachment[], hints: FoldHints): Item[] {
@@ -61,14 +61,17 @@ export interface ToolUse {
 export function toolCall(use: ToolUse): Item {
   const { toolCallId, name, kind, subject, input, paths, diffs, status = 'in_progress' } = use;
   const title = subject ? `${name} ${head(subject, PREVIEW_CHARS)}` : name;
-  const update = { sessionUpdate: 'tool_call', toolCallId, title, kind, status, rawInput: input };
-  return {
-    update: {
-      ...update,
-      ...(paths?.length ? { locations: paths.map((path) => ({ path })) } : {}),
-      ...(diffs?.length ? { content: diffs.map((diff) => ({ type: 'diff', ...diff })) } : {}),
-    },
+  const update: Update = {
+    sessionUpdate: 'tool_call',
+    toolCallId,
+    title,
+    kind,
+    status,
+    rawInput: input,
   };
+  if (paths?.length) update.locations = paths.map((path) => ({ path }));
+  if (diffs?.length) update.content = diffs.map((diff) => ({ type: 'diff', ...diff }));
+  return { update };
 }
 
 /** `presumed`: the result names neither success nor failure. It shows as completed. */
