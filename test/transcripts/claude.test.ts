@@ -187,6 +187,7 @@ describe('a Claude Code transcript', () => {
     ];
     const lines = [child.user('Look around'), child.call('c'), child.result('c')];
     expect(await sketchOf(parent.user('go'), lines)).toEqual(['user: go']);
+    expect(await sketchOf(lines, parent.user('go'))).toEqual(['user: go']);
     expect(await sketchOf(lines)).toEqual(['status delegated', 'tool completed: Bash ls']);
   });
 

@@ -19,6 +19,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { waitFor } from 'xstate';
 import { tailTranscript } from '../../src/host/transcripts/tail-transcript.js';
+import { transcriptError } from '../../src/model/transcript/errors.js';
 import { SimulatedClock, settle } from '../../src/testing/index.js';
 import { tempDir } from '../support/temp-dir.js';
 import { claudeChat, filler, jsonl, MIB } from './support/lines.js';
@@ -287,6 +288,18 @@ describe('a file that is replaced', () => {
     read.release();
     await loading;
     expect(texts(tail.view)).toEqual(['y']);
+  });
+
+  it('reads a page again if the file was cut under it, and then written back as it was', async () => {
+    const files = memoryWith(chatOf('a', 'b'));
+    const tail = await opened(PATH, { files, lines: 1 });
+    await state(tail, IDLE);
+    files.beforeJob = () => {
+      files.beforeJob = () => {};
+      throw transcriptError('changed', PATH);
+    };
+    await tail.loadOlder();
+    expect(texts(tail.view)).toEqual(['a', 'b']);
   });
 
   it('keeps its rows while something that is no transcript has the name', async () => {

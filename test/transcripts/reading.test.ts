@@ -83,6 +83,7 @@ describe('a path that holds no transcript', () => {
     ['foreign', () => fileWith(jsonl({ level: 'info', type: 'log' }, { id: 1 }))],
     ['foreign', () => fileWith(JSON.stringify(turns(1), null, 2))],
     ['foreign', () => fileWith('x'.repeat(MIB))],
+    ['line_endings', () => fileWith(jsonl(turns(1)).replaceAll('\n', '\r'))],
     ['utf16', () => fileWith(Buffer.from(`\ufeff${jsonl(turns(1))}`, 'utf16le'))],
     ['corrupt', () => packed(zstdFrame(jsonl(turns(9))).subarray(0, 500))],
   ])('is refused as %s, by name', async (problem, make) => {

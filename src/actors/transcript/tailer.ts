@@ -4,7 +4,7 @@ import { type Drained, tailerMachine, type WindowRead } from '../../machines/tai
 import { fromWireError, hasReason, StatechatError } from '../../model/errors.js';
 import { FIRST_READ_LINES } from '../../model/limits.js';
 import type { ChatRecord } from '../../model/record.js';
-import { transcriptError } from '../../model/transcript/errors.js';
+import { isFileProblem, transcriptError } from '../../model/transcript/errors.js';
 import { type Runtime, rootActor } from '../runtime.js';
 import { type History, type HistoryRange, readHistory } from './history.js';
 import { TranscriptFile, type TranscriptPlace } from './transcript-file.js';
@@ -164,9 +164,12 @@ export class Tailer {
       if (served === this.#served && !hasReason(error, 'transcript.changed')) throw error;
       this.actor.send({ type: 'file.changed' });
       const isSettled = (now: TailerSnapshot): boolean =>
-        served !== this.#served || now.matches({ stale: 'missing' });
-      const { context } = await this.#until(isSettled, signal);
-      if (served === this.#served && context.error) throw fromWireError(context.error);
+        served !== this.#served ||
+        now.matches({ stale: 'missing' }) ||
+        now.matches({ current: { appends: 'idle' } });
+      const now = await this.#until(isSettled, signal);
+      const problem = now.matches('stale') && now.context.error;
+      if (problem) throw fromWireError(problem);
     }
     return this.use(work, signal);
   }
@@ -235,7 +238,7 @@ export class Tailer {
     const { file, window } = this.served;
     const isSameFile = await file.refresh(signal).catch((error) => {
       // What is now there is no transcript, which the replacement's read will say.
-      if (hasReason(error, 'transcript.foreign', 'transcript.utf16')) return false;
+      if (isFileProblem(error)) return false;
       throw error;
     });
     if (!isSameFile) return { status: 'replaced' };

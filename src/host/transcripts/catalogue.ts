@@ -51,6 +51,8 @@ export class Catalogue {
   }
 
   async find(key: string, match: 'exact' | 'prefix'): Promise<ChatSummary[]> {
+    // A peer's chat, which need not wait for the first search.
+    if (key.includes('/')) return [];
     await this.#load();
     const byId = this.#rows.get(key);
     if (byId) return [byId];

@@ -5,11 +5,13 @@ import type { Window } from '../../actors/transcript/window.js';
 import type { FileAccess } from '../../io/transcript/access.js';
 import { disk } from '../../io/transcript/disk.js';
 import { invalidParams } from '../../model/errors.js';
-import { Fold, toolOutputOf } from '../../model/fold/fold.js';
+import { toolOutputOf } from '../../model/fold/fold.js';
 import { FIRST_READ_LINES } from '../../model/limits.js';
 import type { Row, ToolRow } from '../../model/row.js';
 import { isFileProblem, transcriptError } from '../../model/transcript/errors.js';
 import type { TranscriptHead } from '../../model/transcript/format.js';
+
+import { caughtUp, type Loaded, loadedFrom, loadedInSlices } from './loaded.js';
 
 export interface TailOptions extends Partial<Runtime> {
   /** How many of the file's last lines to load. By default 2,000, or as many as lie within 32 MiB. */
@@ -51,15 +53,15 @@ export class TranscriptTail {
   #numbering: Promise<unknown> | undefined;
 
   /** Use `tailTranscript`. */
-  constructor(tailer: Tailer, options: Settings) {
+  constructor(tailer: Tailer, loaded: Loaded, options: Settings) {
     this.#tailer = tailer;
     this.#options = options;
-    this.#loaded = loadedFrom(tailer);
+    this.#loaded = caughtUp(loaded, tailer.served);
     this.#view = this.#look();
     tailer.batches.subscribe({
       next: ({ epoch, records }) => {
         if (epoch === this.#loaded.epoch) this.#loaded.fold.add(records);
-        else this.#loaded = loadedFrom(tailer);
+        else this.#loaded = loadedFrom(tailer.served);
         this.#changed();
       },
       error: (error) => this.#publish({ ...this.#view, error }),
@@ -188,20 +190,6 @@ export class TranscriptTail {
   }
 }
 
-/** The range of one epoch that has been folded. */
-interface Loaded {
-  epoch: string;
-  fold: Fold;
-  start: number;
-  lines: number;
-}
-
-function loadedFrom({ served: { file, window } }: Tailer): Loaded {
-  const fold = new Fold();
-  fold.add(window.records);
-  return { epoch: file.epoch, fold, start: window.start, lines: window.lines };
-}
-
 function checked(lines: number): number {
   if (lines >= 0 && lines === Math.floor(lines)) return lines;
   throw invalidParams('params.invalid', `lines must be a whole number, and ${lines} is not.`);
@@ -241,7 +229,9 @@ export async function tailTranscript(
     await tailer.stop();
     throw signal?.aborted ? signal.reason : error;
   });
-  const tail = new TranscriptTail(tailer, { path, counts, onError });
+  const loaded = await loadedInSlices(tailer.served);
+  signal?.throwIfAborted();
+  const tail = new TranscriptTail(tailer, loaded, { path, counts, onError });
   const { hasMore, lines: read } = tail.view;
   if (hasMore && options.lines !== undefined && read < lines) {
     await tail.loadOlder({ lines: lines - read, signal }).catch(async (error) => {

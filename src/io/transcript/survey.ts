@@ -1,4 +1,4 @@
-import { MAX_TRANSCRIPT_RECORD_BYTES } from '../../model/limits.js';
+import { APPEND_READ_BYTES, MAX_TRANSCRIPT_RECORD_BYTES } from '../../model/limits.js';
 import { entryOf } from '../../model/transcript/decode.js';
 import { transcriptError } from '../../model/transcript/errors.js';
 import type { TranscriptHead } from '../../model/transcript/format.js';
@@ -26,6 +26,9 @@ export function survey(
   const reader = new LineReader(bytes);
   if (!known) refuseOtherContent(bytes, reader, size);
   const end = endOfLines(reader, size, known?.seal);
+  if (end === 0 && reader.text(0, Math.min(size, APPEND_READ_BYTES)).includes('}\r{')) {
+    throw transcriptError('line_endings', bytes.path);
+  }
   const seal = { end, size, mtimeMs, digest: digestOf(bytes, end) };
   const isKnown = known && (isSettled(known.head) || known.seal.end > HEAD_BYTES);
   const head = isKnown ? known.head : headOf(bytes, reader, end);

@@ -40,7 +40,13 @@ export const claude: Format = {
     if (entry.uuid === undefined && entry.message === undefined) return { createdAt };
     const [cwd, sessionId] = [stringOf(entry.cwd), stringOf(entry.sessionId)];
     return entry.isSidechain === true
-      ? { createdAt, cwd, isChild: true, parentId: sessionId }
+      ? {
+          createdAt,
+          cwd,
+          isChild: true,
+          parentId: sessionId,
+          mayBeParent: entry.agentId === undefined,
+        }
       : { createdAt, cwd, isChild: false, id: sessionId };
   },
 

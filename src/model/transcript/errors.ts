@@ -8,6 +8,7 @@ const PROBLEMS = {
   empty: 'is empty, or its first line is still being written. Try again after the first prompt.',
   foreign: 'is not a Claude Code or Codex transcript: no line of it is a record of either.',
   utf16: 'is saved as UTF-16, and a transcript is UTF-8. Convert it with iconv.',
+  line_endings: 'ends its lines with CR alone, and a transcript uses LF. Convert it with mac2unix.',
   corrupt: 'is not a whole zstd file. Check it with `zstd -t`.',
   changed: 'was replaced or rewritten while it was being read. Try again.',
 } as const;

@@ -12,6 +12,8 @@ export interface TranscriptHead {
   createdAt?: number;
   /** Whether this is the chat of a subagent or a reviewer, whose prompts no person typed. */
   isChild?: boolean;
+  /** So far it holds only a subagent's lines, of the kind that old versions wrote into the parent's file. */
+  mayBeParent?: boolean;
   /** The agent's id for the chat that started this one. */
   parentId?: string;
 }

@@ -13,13 +13,15 @@ export function headAfter(
   if (!format) return undefined;
   const facts = format.factsOf(entry);
   // A fork or a subagent goes on to repeat its parent's header, which does not rename it.
-  const { id, isChild, parentId } = head?.isChild === undefined ? facts : head;
+  const isRenamed = head?.isChild === undefined || (head.mayBeParent && facts.isChild === false);
+  const { id, isChild, parentId, mayBeParent } = isRenamed ? facts : head;
   const cwd = head?.cwd ?? facts.cwd;
   return {
     format: format.name,
     id,
     isChild,
     parentId,
+    mayBeParent,
     cwd,
     createdAt: head?.createdAt ?? facts.createdAt,
   };
@@ -27,5 +29,5 @@ export function headAfter(
 
 /** Whether later lines have nothing to add. */
 export function isSettled(head: TranscriptHead | undefined): boolean {
-  return head?.isChild !== undefined && head.cwd !== undefined;
+  return head?.isChild !== undefined && head.cwd !== undefined && !head.mayBeParent;
 }
