@@ -24,6 +24,14 @@ describe('acp', () => {
     }
   });
 
+  it('asks only after it has sent the tool call that the request is about', async () => {
+    const acp = await acpClient(testCli(), ['-m', 'demo']);
+    const turn = acp.prompt(await acp.open(), 'hello');
+    await acp.shows('"sessionUpdate":"tool_call"');
+    await acp.shows('session/request_permission');
+    expect(await turn).toEqual({ stopReason: 'end_turn' });
+  });
+
   it('cancels the running prompt and the queued one', async () => {
     const acp = await acpClient(testCli());
     const sessionId = await acp.open();

@@ -108,6 +108,12 @@ describe('at a terminal', () => {
     expect(await sender.ended).toMatchObject({ code: 0, stdout: 'allowed\n' });
   });
 
+  it('a question comes after the tool call that it is about', async () => {
+    const sender = atTerminal(testCli(), 'exec', '-m', 'demo', 'hello');
+    await sender.answer('Allow? ', 'y\r');
+    expect((await sender.ended).stderr).toMatch(/• Count the words.*\nThe agent asks/);
+  });
+
   it('a question goes away when someone else answers it', async () => {
     const cli = testCli();
     const sender = atTerminal(cli, 'run', '-n', 'a', 'ask execute');

@@ -167,11 +167,10 @@ export class AcpBridge {
 
   async #ask(
     sessionId: string,
-    { request }: PendingPermission,
+    { permissionId, request }: PendingPermission,
     signal: AbortSignal,
   ): Promise<Answer> {
-    // The tool call that the request is about is still on its way through the turn's updates.
-    await new Promise(setImmediate);
+    await this.#chat(sessionId).order.reached(permissionId, signal);
     const params = { sessionId, toolCall: request.toolCall, options: request.options };
     // A client that fails to answer has not allowed it.
     const reply = await this.#rpc

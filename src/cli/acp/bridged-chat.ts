@@ -1,7 +1,9 @@
 import type { ContentBlock, PromptResponse, SessionUpdate } from '@agentclientprotocol/sdk';
 import { dequal } from 'dequal';
 import type { PromptHandle, Tab } from '../../client-node.js';
+import { updateOf } from '../../model/record.js';
 import type { ChatDetail } from '../../model/summary.js';
+import { RequestOrder } from '../chat/request-order.js';
 
 /** The updates that would bring a client to a chat's present settings, by kind. */
 function settingsOf(detail: ChatDetail | null): Map<string, SessionUpdate> {
@@ -31,6 +33,7 @@ export type SendUpdate = (update: SessionUpdate) => Promise<void>;
 /** One chat that an ACP client has open. */
 export class BridgedChat {
   readonly tab: Tab;
+  readonly order = new RequestOrder();
   readonly #send: SendUpdate;
   readonly #prompts = new Set<PromptHandle>();
   #settings = new Map<string, SessionUpdate>();
@@ -49,8 +52,11 @@ export class BridgedChat {
     const handle = this.tab.prompt(blocks, { promptId });
     this.#prompts.add(handle);
     try {
-      for await (const update of handle) {
-        if (!SETTING_KINDS.has(update.sessionUpdate)) await this.#send(update);
+      for await (const records of handle.records()) {
+        for (const update of records.map(updateOf)) {
+          if (update && !SETTING_KINDS.has(update.sessionUpdate)) await this.#send(update);
+        }
+        this.order.shown(records);
       }
       const { status, stopReason } = await handle.result;
       return { stopReason: stopReason ?? (status === 'completed' ? 'end_turn' : 'cancelled') };

@@ -12,6 +12,7 @@ import { safeJson } from '../terminal-text.js';
 import { type Asker, keyboardAsker } from './asker.js';
 import { atTerminal, Keyboard } from './keyboard.js';
 import { type Answer, describeRequest, titleOf } from './permission-text.js';
+import { RequestOrder } from './request-order.js';
 import { TurnPrinter } from './turn-printer.js';
 
 export interface TurnFlags {
@@ -44,6 +45,7 @@ export class Turn {
   readonly #flags: TurnFlags;
   readonly #signal: AbortSignal;
   readonly #printer: TurnPrinter;
+  readonly #order = new RequestOrder();
   /** The titles of the requests that were denied because nobody could be asked. */
   readonly #unasked: string[] = [];
   #terminal: { keyboard: Keyboard; ask: Asker } | undefined;
@@ -107,6 +109,7 @@ export class Turn {
       const print = (): void => this.#printer.print(records);
       if (this.#terminal) this.#terminal.keyboard.above(print, endLine);
       else print();
+      this.#order.shown(records);
       await this.#out.stdout.drained();
     }
     return handle.result;
@@ -123,6 +126,7 @@ export class Turn {
   }
 
   async #decide(pending: PendingPermission, signal: AbortSignal): Promise<Answer | undefined> {
+    await this.#order.reached(pending.permissionId, signal);
     if (atTerminal()) {
       if (!this.#terminal) {
         const keyboard = new Keyboard(interrupt);
