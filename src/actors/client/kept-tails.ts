@@ -7,7 +7,7 @@ import type { HostLink } from './host-link.js';
 export class KeptTails {
   readonly #own = new LRUCache<string, KeptTail>({ max: KEPT_TAILS });
   readonly #daemon: string;
-  #host: HostLink | undefined;
+  readonly #host: HostLink | undefined;
 
   constructor(daemon: string, host: HostLink | undefined) {
     this.#daemon = daemon;
@@ -39,9 +39,7 @@ export class KeptTails {
     this.#host?.post('chat.tail', { daemon: this.#daemon, sessionId: chat });
   }
 
-  /** Forgets all, and hands nothing over from now on. */
-  signOut(): void {
+  clear(): void {
     this.#own.clear();
-    this.#host = undefined;
   }
 }

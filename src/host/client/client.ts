@@ -7,7 +7,7 @@ import { Outbox } from '../../actors/client/outbox.js';
 import { returnedOf } from '../../actors/client/prompt-send.js';
 import { Connection, clientClosed } from '../../actors/connection.js';
 import type { RequestOptions } from '../../actors/link.js';
-import { type Runtime, systemClock } from '../../actors/runtime.js';
+import { type Runtime, type RuntimeOptions, runtimeOf } from '../../actors/runtime.js';
 import type { Channel } from '../../io/channel.js';
 import type { Dial } from '../../io/dial/dial.js';
 import { type Port, portChannel } from '../../io/port-channel.js';
@@ -35,9 +35,9 @@ import type { Page } from './page.js';
 import { PageHost } from './page-host.js';
 import { Tab, type TabOptions } from './tab.js';
 
-export interface ClientOptions extends Partial<Omit<Runtime, 'inspect'>> {
-  /** True shows this client's machines in the daemon's inspector. A function is XState's `inspect`. */
-  inspect?: boolean | Runtime['inspect'];
+export interface ClientOptions extends Omit<RuntimeOptions, 'inspect'> {
+  /** True shows this client's machines in the daemon's inspector. Else, XState's option. */
+  inspect?: boolean | RuntimeOptions['inspect'];
   /** What the daemon calls this client, in a prompt's `client` for one. */
   name?: string;
   /**
@@ -87,12 +87,18 @@ export class Client {
   /** @internal */
   constructor(options: DialledClientOptions) {
     const { dial, name, probed, resolveFolder, daemon = randomId(), replay = true } = options;
-    const { clock = systemClock, inspect, onError = console.error } = options;
-    const observer = typeof inspect === 'function' ? inspect : undefined;
-    this.recorder = new FlightRecorder({ clock, onError, inspect: observer });
-    const runtime = { clock, onError, inspect: this.recorder.inspect };
+    const { inspect } = options;
+    const given = runtimeOf({
+      ...options,
+      inspect: typeof inspect === 'boolean' ? undefined : inspect,
+    });
+    this.recorder = new FlightRecorder(given);
+    const runtime = { ...given, inspect: this.recorder.inspect };
     this.#onUnsent = options.onUnsent ?? ((prompt) => runtime.onError(notSent(prompt)));
-    this.#host = this.#linkToHost(options.pageHost ?? new PageHost({ clock }), runtime);
+    this.#host = this.#linkToHost(
+      options.pageHost ?? new PageHost({ clock: runtime.clock }),
+      runtime,
+    );
     const connection = new Connection({ dial, runtime, name, probed });
     this.connection = connection;
     if (inspect === true) reportSteps(this.recorder, connection);
@@ -206,7 +212,7 @@ export class Client {
   }
 
   #forgetAll(): ReturnedPrompt[] {
-    this.#page.tails.signOut();
+    this.#page.tails.clear();
     this.#unsent = [];
     return this.#page.outbox.withdrawAll(NOT_SENT.signedOut);
   }
