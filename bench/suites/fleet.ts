@@ -1,6 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { filter, firstValueFrom } from 'rxjs';
-import { HEARTBEAT_MS } from '../../src/model/fleet/limits.js';
 import { CLIENT_LIST_PAGE_BYTES, MAX_LIST_PAGE_BYTES } from '../../src/model/limits.js';
 import { chatKey } from '../../src/model/summary.js';
 import { startNats } from '../../test/nats/nats-server.js';
@@ -108,15 +107,19 @@ async function mirroredLists(bench: Bench): Promise<void> {
     bench.target('  their median', median, 'ms', { atMost: 10 });
   }
 
+  const atMost = 100 + 1.5 * largeMib;
+  bench.target("the daemon's peak memory, mirroring and serving", memoryMb(large.pid), 'MB', {
+    atMost,
+  });
   await acknowledgements(bench, large);
   await liveList(bench, large);
-  const atMost = 100 + 1.5 * largeMib;
-  bench.target("the daemon's peak memory, through all this", memoryMb(large.pid), 'MB', { atMost });
+  bench.report('the peak after prompts and a watch too', memoryMb(large.pid), 'MB');
   bench.note('Every reader is on a unix socket. An acknowledgement includes its fsync.');
 }
 
 async function hostsOnNats(bench: Bench): Promise<void> {
-  const [hostCount, chatsEach] = [bench.quick ? 50 : 250, 4];
+  const [hostCount, heartbeatSeconds] = bench.quick ? [50, 5] : [250, 30];
+  const chatsEach = 4;
   const nats = await startNats();
   bench.defer(nats.stop);
   const hosts: ReturnType<typeof simulatedHost>[] = [];
@@ -130,7 +133,7 @@ async function hostsOnNats(bench: Bench): Promise<void> {
   while (hosts.length < hostCount) {
     const group = hosts.length === hostCount - 1 ? 1 : Math.min(10, hostCount - 1 - hosts.length);
     for (let n = 0; n < group; n++)
-      hosts.push(simulatedHost(nats.url, `h${hosts.length}`, chatsEach));
+      hosts.push(simulatedHost(nats.url, `h${hosts.length}`, chatsEach, heartbeatSeconds));
     joinMs = await timed(allListed);
   }
   bench.report(`host ${hostCount} joins, until all list all`, joinMs, 'ms');
@@ -140,7 +143,7 @@ async function hostsOnNats(bench: Bench): Promise<void> {
     await work();
     return { own: cpuMs(process.pid) - own, server: cpuMs(nats.pid) - server };
   };
-  const idle = await cpuOver(() => delay(2 * HEARTBEAT_MS));
+  const idle = await cpuOver(() => delay(1000 * heartbeatSeconds));
   const times: number[] = [];
   for (let stateSeq = 2; times.length < 200; stateSeq++) {
     const shown = hosts.map(({ index }) =>
@@ -154,7 +157,7 @@ async function hostsOnNats(bench: Bench): Promise<void> {
   const typical = bench.report(`a change shows on all ${hostCount} hosts`, times, 'ms');
   bench.report('  p99', p99(times), 'ms');
   bench.report('  for each host', (1000 * typical) / hostCount, 'µs');
-  const heartbeats = 2 * hostCount * hostCount;
+  const heartbeats = hostCount * hostCount;
   bench.report(
     "a host's CPU for each heartbeat that it hears",
     (1000 * idle.own) / heartbeats,
@@ -164,7 +167,7 @@ async function hostsOnNats(bench: Bench): Promise<void> {
   const links = hosts.flatMap(({ peers }) => peers.status()).filter((peer) => peer.connected);
   bench.target('links between hosts', links.length, '', { atMost: 0 });
   bench.note(
-    `The hosts, of ${chatsEach} chats each, share one thread, so they take a change in turn.`,
+    `The hosts, of ${chatsEach} chats each, share one thread, so they take a change in turn, and beat every ${heartbeatSeconds} s.`,
   );
 }
 

@@ -119,6 +119,7 @@ describe.each([
   test('shows in a tab that outlasts a cut link, with nothing lost or doubled', async () => {
     const { lab, id, clock, link, client } = await pair();
     const tab = client('desk').openTab('lab/work');
+    const idle = client('desk').openTab('lab/work');
     await tab.prompt('one').result;
     link.hold();
     await lab.client.prompt(id, 'two');
@@ -127,11 +128,13 @@ describe.each([
     link.refuseDials();
     link.cut();
     await clock.advance(3000);
+    expect(idle.view.status).toBe('reconnecting');
     link.heal();
     await clock.advance(5000);
     await third.result;
     const said = tab.view.rows.filter((row) => row.role === 'agent').map((row) => row.text);
     expect(said).toEqual(['one', 'two', 'three']);
+    expect(idle.view).toMatchObject({ status: 'live', rows: tab.view.rows });
     expect(lab.ran).toEqual(['one', 'two', 'three']);
   });
 

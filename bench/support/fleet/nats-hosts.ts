@@ -7,14 +7,22 @@ import type { ChatSummary, SummaryChange } from '../../../src/model/summary.js';
 import { prose, summary } from '../../../test/list/support/rows.js';
 
 /** A daemon's list and its part in a fleet, with a connection of its own but no store or agents. */
-export function simulatedHost(nats: string, name: string, chatCount: number) {
+export function simulatedHost(
+  nats: string,
+  name: string,
+  chatCount: number,
+  heartbeatSeconds: number,
+) {
   const chats = Array.from({ length: chatCount }, (_, n) =>
     summary(`chat-${n}`, { preview: prose(200, name), lastPrompt: prose(200, n) }),
   ) as ChatSummary[];
   const changes = new Subject<SummaryChange>();
   const runtime = { clock: systemClock, onError: console.error };
   const secret = 'the secret of a benchmark';
-  const { fleet } = parseConfig({ fleet: { nats, name, secret } }, 'the benchmark');
+  const { fleet } = parseConfig(
+    { fleet: { nats, name, secret, heartbeatSeconds } },
+    'the benchmark',
+  );
   const peers = new Peers({ peers: {}, fleet, daemonId: name, savePeer() {}, runtime });
   const { index, close } = createLists({
     sources: [{ summaries: () => chats, changes }, peers],

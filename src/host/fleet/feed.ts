@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { distinctUntilChanged, filter, map, Observable, Subject, Subscription } from 'rxjs';
+import { distinctUntilChanged, map, Observable, Subject, Subscription } from 'rxjs';
 import { hasReason } from '../../model/errors.js';
 import { isRecord } from '../../model/fleet/mirrored.js';
 import type { ChatRecord } from '../../model/record.js';
@@ -31,9 +31,8 @@ export class Feed {
     const links = upstream.link.states.pipe(
       map(({ link }) => link),
       distinctUntilChanged(),
-      filter(Boolean),
     );
-    this.#held.add(links.subscribe(() => this.resume()));
+    this.#held.add(links.subscribe((link) => (link ? this.resume() : this.#interrupt())));
   }
 
   follow(visible: boolean): Observable<LiveBatch> {
@@ -86,6 +85,13 @@ export class Feed {
     this.#release();
     if (error) this.#batches.error(error);
     else this.#batches.complete();
+  }
+
+  /** Followers that read again now learn that the peer is down, and do not take silence for calm. */
+  #interrupt(): void {
+    this.flush();
+    this.#hasGap ||= this.#epoch !== undefined;
+    this.flush();
   }
 
   #release(): void {

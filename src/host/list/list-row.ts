@@ -39,11 +39,16 @@ export interface RowView {
   withTools: boolean;
 }
 
-function worded(members: { title?: string | null }, toolsMember: string): Wording {
+type Allocate = (bytes: number) => Buffer;
+
+function worded(
+  members: { title?: string | null },
+  toolsMember: string,
+  allocate: Allocate,
+): Wording {
   const text = JSON.stringify(members);
   const toolsAt = Buffer.byteLength(text) - '}'.length;
-  // Not from Node's pool, where a row that lasts would keep its dead neighbours' memory.
-  const json = Buffer.allocUnsafeSlow(toolsAt + Buffer.byteLength(toolsMember));
+  const json = allocate(toolsAt + Buffer.byteLength(toolsMember));
   json.write(text, 0, toolsAt);
   json.write(toolsMember, toolsAt);
   return { json, toolsAt, title: members.title ?? null };
@@ -58,11 +63,15 @@ export function toolsOf({ json, toolsAt }: ListRow): unknown {
 
 type Listable = Pick<ChatStub, 'sessionId' | 'status' | 'updatedAt'> & Partial<ChatSummary>;
 
-export function toListRow({ status, tools, ...members }: Listable): ListRow {
+/** By default a row has memory of its own: from Node's pool, it would keep its dead neighbours'. */
+export function toListRow(
+  { status, tools, ...members }: Listable,
+  allocate: Allocate = Buffer.allocUnsafeSlow,
+): ListRow {
   const key = chatKey(members);
   const masked = maskSummary(members);
   const toolsMember = tools === undefined ? '' : `,"tools":${JSON.stringify(tools)}`;
-  const { json, toolsAt, title } = worded(members, toolsMember);
+  const { json, toolsAt, title } = worded(members, toolsMember, allocate);
   return {
     key,
     hash: hashOf(key),
@@ -79,7 +88,7 @@ export function toListRow({ status, tools, ...members }: Listable): ListRow {
     json,
     toolsAt,
     title,
-    masked: masked === members ? undefined : worded(masked, toolsMember),
+    masked: masked === members ? undefined : worded(masked, toolsMember, allocate),
   };
 }
 

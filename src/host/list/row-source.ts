@@ -39,7 +39,8 @@ export function asRowSource(source: ListSource): RowSource {
     async rows() {
       const summaries = await source.summaries();
       return (function* () {
-        for (const summary of summaries) yield toListRow(summary);
+        // Rows that are read together fill the pool's blocks, and most of them never change.
+        for (const summary of summaries) yield toListRow(summary, Buffer.allocUnsafe);
       })();
     },
     rowChanges: source.changes.pipe(

@@ -57,7 +57,8 @@ export class Roster {
     }
     const { seal, fleet } = this.#options;
     const { allowCleartext } = fleet;
-    peer.address = { url: entry.url, token: seal.tokenFor(host), allowCleartext };
+    const token = peer.address?.token ?? seal.tokenFor(host);
+    peer.address = { url: entry.url, token, allowCleartext };
     const graceMs = entry.state === 'up' ? MISSED_HEARTBEATS * entry.heartbeatMs : 0;
     this.#overdueAt.set(peer, graceMs && heardAt + graceMs);
     this.#judge(peer);
