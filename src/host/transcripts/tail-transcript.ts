@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import { type Runtime, systemClock } from '../../actors/runtime.js';
+import { type Runtime, type RuntimeOptions, runtimeOf } from '../../actors/runtime.js';
 import { type CountProgress, Tailer, type TailerActor } from '../../actors/transcript/tailer.js';
 import type { Window } from '../../actors/transcript/window.js';
 import type { FileAccess } from '../../io/transcript/access.js';
@@ -13,7 +13,7 @@ import type { TranscriptHead } from '../../model/transcript/format.js';
 
 import { caughtUp, type Loaded, loadedFrom, loadedInSlices } from './loaded.js';
 
-export interface TailOptions extends Partial<Runtime> {
+export interface TailOptions extends RuntimeOptions {
   /** How many of the file's last lines to load. By default 2,000, or as many as lie within 32 MiB. */
   lines?: number;
   /** Whether to count the file's lines, so that rows get their `seq`. On by default. */
@@ -210,11 +210,10 @@ export async function tailTranscript(
     onProgress,
     signal,
   } = options;
-  const { clock = systemClock, inspect, onError = console.error } = options;
 
   signal?.throwIfAborted();
   const path = resolve(given);
-  const runtime = { clock, inspect, onError };
+  const runtime = runtimeOf(options);
   const tailer = new Tailer({
     runtime,
     files,
@@ -231,7 +230,7 @@ export async function tailTranscript(
   });
   const loaded = await loadedInSlices(tailer.served);
   signal?.throwIfAborted();
-  const tail = new TranscriptTail(tailer, loaded, { path, counts, onError });
+  const tail = new TranscriptTail(tailer, loaded, { path, counts, onError: runtime.onError });
   const { hasMore, lines: read } = tail.view;
   if (hasMore && options.lines !== undefined && read < lines) {
     await tail.loadOlder({ lines: lines - read, signal }).catch(async (error) => {
