@@ -219,7 +219,8 @@ export const tabMachine = setup({
                 live: {
                   entry: showStatus('live'),
                   invoke: { src: 'follow' },
-                  on: { 'records.missed': { guard: 'isOurChat', target: 'catchingUp' } },
+                  // The daemon may have dropped the attachment, which only an attach restores.
+                  on: { 'records.missed': { guard: 'isOurChat', target: '#tab.open.resuming' } },
                 },
                 catchingUp: {
                   invoke: {

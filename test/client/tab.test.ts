@@ -99,6 +99,29 @@ describe.each([
   });
 });
 
+test.each([
+  ['while the tab is live', '_statechat/ping'],
+  ['while the tab is catching up', '_acpmux/attach'],
+])('an attachment that the daemon drops %s is made again', async (_, method) => {
+  const drops = [];
+  // As when a chat's source fails: the daemon lets go, and says only that records were missed.
+  const down = (message, answered, deliver) => {
+    if (answered !== method || !drops.pop()) return message;
+    void client.request('_acpmux/detach', { sessionId: chat });
+    deliver({ ...message, result: { ...message.result, hasMore: true } });
+    deliver({ method: '_acpmux/lagged', params: { sessionIds: [chat] } });
+    return undefined;
+  };
+  const { tab, client, route, clock, say, chat } = await setUp({ intercept: { down } });
+  drops.push(true);
+  route.cut();
+  await clock.advance(6000);
+  await say(chat, 'news');
+  await settle();
+
+  expect([drops, texts(tab.view)]).toEqual([[], ['news', 'news']]);
+});
+
 test('loading older during a reconnect completes afterwards', async () => {
   const { tab, route, clock } = await setUp({ prompts: counted(3), tab: { history: 7 } });
   route.hold('down');

@@ -42,9 +42,14 @@ export class Inbox {
     if (this.#held.push(news) === 1) queueMicrotask(() => this.#deliver());
   }
 
-  /** Drops the news that a read which is about to begin will cover. */
+  /** Drops all, which an attach that is about to begin will cover. */
   clear(): void {
     this.#held = [];
+  }
+
+  /** Drops what a plain read will cover. News of a miss stays: the attachment may be gone. */
+  clearRecords(): void {
+    this.#held = this.#held.filter(({ kind }) => kind !== 'records');
   }
 
   /** Hands over what is held, and then all that comes in one tick as one batch, until stopped. */

@@ -118,7 +118,7 @@ export class Visit implements Holder {
   async readOn(signal: AbortSignal): Promise<ReadOutcome> {
     const [link, log] = [await this.#link(signal), this.#attachedLog()];
     const params = { ...this.#reading(link), afterSeq: log.cursor, ...FORWARDS };
-    this.#inbox.clear();
+    this.#inbox.clearRecords();
     const page = await link.request('_acpmux/events', params, { signal }).catch(noPageIfReset);
     signal.throwIfAborted();
     if (!page || epochOf(page) !== log.epoch) return 'reset';

@@ -104,9 +104,9 @@ export const tabWalk = defineWalk(tabMachine, {
       step.did('forgetCursor')
         ? step.did('attach') && (outputOf(step) === 'reset' || is(step, 'chat.reset'))
         : outputOf(step) !== 'reset',
-    'a tab that is behind reads on': (step) =>
-      step.did('readOn') ===
-      (outputOf(step) === 'behind' || (is(step, 'records.missed') && step.transitions.length > 0)),
+    'a tab that is behind reads on': (step) => step.did('readOn') === (outputOf(step) === 'behind'),
+    'a tab that has missed records attaches again': (step) =>
+      !(is(step, 'records.missed') && step.transitions.length > 0) || step.did('attach'),
     'a chat that is gone fails the tab, and one out of reach is tried again': (step) =>
       !is(step, 'xstate.error.actor.attach', 'xstate.error.actor.readOn') ||
       step.after.matches('failed') ===
