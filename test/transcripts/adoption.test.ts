@@ -52,15 +52,24 @@ describe('adopting a transcript', () => {
     expect(rows.map(({ seq }) => seq)).toEqual([0, 1, 770, 771]);
   });
 
-  it('leaves a chat that still opens if the transcript is later deleted', async () => {
-    const files = memoryWith(jsonl(claudeChat({ cwd: tempDir() }).turn('before')));
-    const { wire, openTab } = await transcriptHub(files);
-    await adopt(wire, 'chat');
-    await wire.prompt('chat', 'after');
-    files.remove(PATH);
-    const { rows } = await showing(await openTab('chat'), 'after');
-    expect(sketch(rows).slice(0, 2)).toEqual(['unsupported history_lost', 'user: after']);
-  });
+  it.each([
+    ['deleted', (files) => files.remove(PATH)],
+    [
+      'replaced',
+      (files) => files.replace(PATH, jsonl(claudeChat().turn('another chat'.repeat(50)))),
+    ],
+  ])(
+    'leaves a chat that still opens, with no false past, if the transcript is later %s',
+    async (_how, lose) => {
+      const files = memoryWith(jsonl(claudeChat({ cwd: tempDir() }).turn('before')));
+      const { wire, openTab } = await transcriptHub(files);
+      await adopt(wire, 'chat');
+      await wire.prompt('chat', 'after');
+      lose(files);
+      const { rows } = await showing(await openTab('chat'), 'after');
+      expect(sketch(rows).slice(0, 2)).toEqual(['unsupported history_lost', 'user: after']);
+    },
+  );
 
   const c = claudeChat({ cwd: process.cwd() });
   const meta = codex.meta({ id: 'chat', cwd: process.cwd() });

@@ -5,6 +5,9 @@ import type { ChatRecord } from '../../model/record.js';
 import type { TranscriptFile } from './transcript-file.js';
 import { Window } from './window.js';
 
+/** Generous: in a Codex transcript about every other line makes a record. */
+const LINES_PER_RECORD = 3;
+
 export interface HistoryRange {
   /** Both bounds are exclusive. */
   afterSeq: number;
@@ -40,7 +43,7 @@ export async function readHistory(
   let start = window?.start ?? beforeSeq;
   let held = backwards || afterSeq >= start ? (window?.records.filter(isWanted) ?? []) : [];
   if (window && backwards && beforeSeq > window.end && afterSeq < start && held.length < limit) {
-    const rest = await restOfFirstRead(file, window, signal);
+    const rest = await restOfFirstRead(file, window, limit - held.length, signal);
     held = [...rest.records.filter(isWanted), ...held];
     start = rest.start;
   }
@@ -60,11 +63,12 @@ export async function readHistory(
 function restOfFirstRead(
   file: TranscriptFile,
   { start, lines }: Window,
+  records: number,
   signal: AbortSignal,
 ): Promise<Window> {
   const rest = {
     before: start,
-    lines: FIRST_READ_LINES - lines,
+    lines: Math.min(FIRST_READ_LINES - lines, LINES_PER_RECORD * records),
     spentBytes: file.survey.seal.size - start,
   };
   return Window.read(file, rest, signal).catch((error) => {

@@ -105,6 +105,11 @@ export class TranscriptFile {
     return true;
   }
 
+  /** Whether the file still begins with the bytes that gave this digest. */
+  beginsAs(prefix: { end: number; digest: string }, signal: AbortSignal): Promise<boolean> {
+    return this.#file.run('stillHolds', prefix, signal);
+  }
+
   async piece(wanted: PieceWanted, signal: AbortSignal): Promise<Piece> {
     const { seal, head } = this.#survey;
     // A file with no head holds only blank lines.

@@ -6,7 +6,7 @@ import { messageOf, StatechatError } from '../../model/errors.js';
 import { PARAMS, parseParams } from '../../model/params.js';
 import type { ChatRecord } from '../../model/record.js';
 import type { ChatSummary } from '../../model/summary.js';
-import { isFileProblem } from '../../model/transcript/errors.js';
+import { isFileProblem, transcriptError } from '../../model/transcript/errors.js';
 import type { ChatPlan } from '../hosted/new-chat.js';
 import type { Chat, ReadRange, Slice } from '../hub/source.js';
 import type { Catalogue } from './catalogue.js';
@@ -16,6 +16,8 @@ export interface Inheritance {
   sessionId: string;
   path: string;
   lastSeq: number;
+  /** Of the file up to `lastSeq`, so that another at the same path is not taken for it. */
+  digest?: string;
 }
 
 export interface AdoptionParts {
@@ -42,20 +44,17 @@ export async function planAdoption(
       'adopt.no_folder',
       `The transcript of ${name} does not say which folder it ran in.`,
     );
-  const lastSeq = await withTranscript({ files, path, sessionId }, signal, async (file) => {
-    if (force || !(await file.isTurnOpen(signal))) return file.end;
-    const message = `The last turn of ${name} is still open, so its agent may be at work. Let it finish, or adopt with --force.`;
-    throw refuse('adopt.turn_open', message);
-  });
-  return {
-    sessionId,
-    name,
-    title,
-    cwd,
-    harness,
-    agentSessionId: sessionId,
-    inherited: { path, lastSeq },
-  };
+  const { end: lastSeq, digest } = await withTranscript(
+    { files, path, sessionId },
+    signal,
+    async (file) => {
+      if (force || !(await file.isTurnOpen(signal))) return file.survey.seal;
+      const message = `The last turn of ${name} is still open, so its agent may be at work. Let it finish, or adopt with --force.`;
+      throw refuse('adopt.turn_open', message);
+    },
+  );
+  const inherited = { path, lastSeq, digest };
+  return { sessionId, name, title, cwd, harness, agentSessionId: sessionId, inherited };
 }
 
 /** Reads and numbers the records that an adopted chat left in its transcript. */
@@ -63,7 +62,7 @@ export function inheritedChat(
   { files, catalogue }: AdoptionParts,
   origin: Inheritance,
 ): Pick<Chat, 'read' | 'call'> {
-  const { sessionId, lastSeq } = origin;
+  const { sessionId, lastSeq, digest = '' } = origin;
 
   async function withFile<T>(
     signal: AbortSignal,
@@ -72,7 +71,11 @@ export function inheritedChat(
     const moved = (await files.stamp(origin.path))
       ? undefined
       : await catalogue.listingOf(sessionId);
-    return withTranscript({ files, sessionId, path: moved?.path ?? origin.path }, signal, work);
+    const path = moved?.path ?? origin.path;
+    return withTranscript({ files, sessionId, path }, signal, async (file) => {
+      if (await file.beginsAs({ end: lastSeq, digest }, signal)) return work(file);
+      throw transcriptError('replaced', path);
+    });
   }
 
   return {

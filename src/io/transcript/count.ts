@@ -3,7 +3,7 @@ import { NEWLINE, readExactly } from './line-reader.js';
 
 // Small enough to stay in the processor's cache between being read and being searched.
 // It starts off a page boundary because some processors copy far more slowly to one.
-const buffer = Buffer.allocUnsafeSlow(128 * 1024 + 64).subarray(64);
+const buffer = Buffer.allocUnsafeSlow(256 * 1024 + 64).subarray(64);
 
 /** The number of newlines between each offset and the next. The offsets ascend. */
 export function count(bytes: Bytes, { offsets }: { offsets: readonly number[] }): number[] {

@@ -16,10 +16,11 @@ import type { Bytes } from './access.js';
 import { count } from './count.js';
 import { LineReader } from './line-reader.js';
 import { piece } from './piece.js';
+import { stillHolds } from './seal.js';
 import { survey } from './survey.js';
 
 /** All the work that is done on an open transcript. Each job blocks its thread until it ends. */
-export const FILE_JOBS = { survey, piece, count, artifacts, isTurnOpen };
+export const FILE_JOBS = { survey, stillHolds, piece, count, artifacts, isTurnOpen };
 export type FileJobs = typeof FILE_JOBS;
 
 function artifacts(bytes: Bytes, { cwd, home }: Places): ArtifactIndex {

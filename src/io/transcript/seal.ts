@@ -26,7 +26,7 @@ export function digestOf(bytes: Bytes, end: number): string {
   return hash.digest('hex');
 }
 
-export function stillHolds(bytes: Bytes, seal: Seal): boolean {
+export function stillHolds(bytes: Bytes, seal: Pick<Seal, 'end' | 'digest'>): boolean {
   return bytes.stamp().size >= seal.end && digestOf(bytes, seal.end) === seal.digest;
 }
 

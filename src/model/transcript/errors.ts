@@ -10,6 +10,7 @@ const PROBLEMS = {
   utf16: 'is saved as UTF-16, and a transcript is UTF-8. Convert it with iconv.',
   line_endings: 'ends its lines with CR alone, and a transcript uses LF. Convert it with mac2unix.',
   corrupt: 'is not a whole zstd file. Check it with `zstd -t`.',
+  replaced: 'has been replaced or rewritten since.',
   changed: 'was replaced or rewritten while it was being read. Try again.',
 } as const;
 
