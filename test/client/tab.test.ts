@@ -35,7 +35,7 @@ describe.each([
   });
 
   test('catches up after the daemon has withheld records from it', async () => {
-    const { tab, route, say, chat, sent } = await setUp({ intercept });
+    const { tab, route, say, chat, requests } = await setUp({ intercept });
     route.hold('down');
     await say(chat, 'chunks 600 10000');
     await say(chat, 'after');
@@ -43,7 +43,7 @@ describe.each([
     await tab.until(({ rows }) => rows.length === 4);
 
     expect(tab.view.rows[1].text).toHaveLength(6_000_000);
-    expect(sent.map(({ method }) => method)).toContain('_acpmux/events');
+    expect(requests('_acpmux/attach')[1].afterSeq).toBeGreaterThan(0);
   });
 
   test('pages back to the chat’s start, a whole turn at a time', async () => {
