@@ -119,7 +119,7 @@ async function mirroredLists(bench: Bench): Promise<void> {
 
 async function hostsOnNats(bench: Bench): Promise<void> {
   const [hostCount, heartbeatSeconds] = bench.quick ? [50, 5] : [250, 30];
-  const chatsEach = 4;
+  const chatsEach = 2;
   const nats = await startNats();
   bench.defer(nats.stop);
   const hosts: ReturnType<typeof simulatedHost>[] = [];
@@ -145,7 +145,7 @@ async function hostsOnNats(bench: Bench): Promise<void> {
   };
   const idle = await cpuOver(() => delay(1000 * heartbeatSeconds));
   const times: number[] = [];
-  for (let stateSeq = 2; times.length < 200; stateSeq++) {
+  for (let stateSeq = 2; times.length < 100; stateSeq++) {
     const shown = hosts.map(({ index }) =>
       firstValueFrom(
         index.changes.pipe(filter((it) => 'row' in it && it.row.stateSeq === stateSeq)),

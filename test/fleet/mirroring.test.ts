@@ -67,6 +67,18 @@ test('a peer that is down keeps its rows as unreachable, and catches up by itsel
   expect(await desk.peers()).toMatchObject([{ state: 'connected', error: null, sessions: 2 }]);
 });
 
+test('the first list waits for a peer whose pages are slow, while they keep coming', async () => {
+  const { host, serve, clock } = mesh();
+  const slowly = (params) =>
+    new Promise((reply) => clock.setTimeout(() => reply(far.list(params)), 900));
+  const rows = ['a', 'b', 'c', 'd'].map((id) => summary(id));
+  const far = plainDaemon(rows, { pageRows: 1, methods: { '_acpmux/sessions': slowly } });
+  serve('far', far);
+  const listed = (await host('desk', ['far'])).list();
+  await clock.advance(6000);
+  expect(await listed).toHaveLength(4);
+});
+
 test('a peer that falls silent is unreachable within 15 s', async () => {
   const { host, clock, route } = mesh();
   await (await host('lab')).client.newChat();

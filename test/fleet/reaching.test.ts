@@ -47,7 +47,7 @@ describe.each([
         await lab.client.events(id, query),
       );
     }
-    for (const key of ['work', 'lab/none', 'lab/', 'lab/desk/x']) {
+    for (const key of ['work', id.slice(0, 3), 'lab/none', 'lab/', 'lab/desk/x']) {
       await expect(desk.client.info(key)).rejects.toMatchObject({ reason: 'session.not_found' });
     }
   });

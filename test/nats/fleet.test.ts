@@ -1,8 +1,9 @@
 import { Kvm } from '@nats-io/kv';
 import { connect } from '@nats-io/transport-node';
 import { expect, onTestFinished, test } from 'vitest';
+import { openBucket } from '../../src/io/nats-bucket.js';
 import { cli, eventually, hostProcess, relay } from '../fleet/support/processes.js';
-import { ranIn } from '../support/test-daemon.js';
+import { ranIn, testDaemon, testHome } from '../support/test-daemon.js';
 import { startNats } from './nats-server.js';
 
 const secret = 'a secret that only this fleet knows';
@@ -154,6 +155,24 @@ test('a bucket that is deleted under a running fleet is rebuilt by every host', 
   await lists(lab, { a: 'ready', 'desk/b': 'ready' });
   await (await bucketOn(server)).kv.destroy();
   await lists(await member(server.url, 'newcomer'), { 'lab/a': 'ready', 'desk/b': 'ready' });
+});
+
+test('a watch that dies while its connection lives is replaced', async () => {
+  const { url } = await nats();
+  await member(url, 'lab', ['work']);
+  const silence = { [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) };
+  let opened = 0;
+  const deafAtFirst = async (...args) => ({
+    ...(await openBucket(...args)),
+    ...(opened++ === 0 && { watch: async () => silence }),
+  });
+  const home = testHome({ fleet: { nats: url, secret, heartbeatSeconds: 0.1 } });
+  const { client } = await testDaemon(home, { openBucket: deafAtFirst });
+  await eventually(async () =>
+    expect((await client.request('_acpmux/sessions')).sessions).toMatchObject([
+      { name: 'lab/work' },
+    ]),
+  );
 });
 
 test('entries that are unsigned, altered, moved or played back are ignored, and repaired', async () => {

@@ -64,6 +64,8 @@ export class Feed {
 
   /** Attaches at the peer or detaches, as the followers now need. */
   align(): void {
+    // One that has not begun will see the followers as they then are.
+    if (this.#inOrder.pendingCount > 0) return;
     const attaching = this.#inOrder(() => this.#tellPeer()).finally(() => {
       if (this.#attaching === attaching) this.#attaching = undefined;
     });

@@ -7,7 +7,11 @@ import { hasReason, StatechatError } from '../../model/errors.js';
 import { checkDialable } from '../../model/fleet/address.js';
 import type { FleetConfig, PeerConfig } from '../../model/fleet/config.js';
 import { unknownPeer } from '../../model/fleet/errors.js';
-import { FIRST_LIST_WAIT_MS } from '../../model/fleet/limits.js';
+import {
+  FIRST_LIST_WAIT_MS,
+  FIRST_LIST_WAITS,
+  MIN_BARE_PREFIX_CHARS,
+} from '../../model/fleet/limits.js';
 import { PEER_PARAMS, type PeerStatus, type PeersResult } from '../../model/fleet/wire.js';
 import { DEAD_LINK_MS } from '../../model/limits.js';
 import { type ParsedParams, parseParams } from '../../model/params.js';
@@ -72,8 +76,7 @@ export class Peers implements ChatSource, RowSource {
       this.#peers.set(name, new Peer(name, 'config', address, setting));
     }
     this.#membership = fleet && new Membership({ fleet, daemonId, peers: this.#peers, setting });
-    const starting = [...this.#peers.values(), ...(this.#membership ? [this.#membership] : [])];
-    this.#settled = this.#settle(starting, FIRST_LIST_WAIT_MS);
+    this.#settled = this.#startUp();
   }
 
   /** The token that the other hosts on NATS dial this one with, which its listener must accept. */
@@ -112,7 +115,7 @@ export class Peers implements ChatSource, RowSource {
         (row) => row.sessionId.startsWith(rest) || (!!peer && row.name.startsWith(key)),
       );
     if (rest === '') return [];
-    if (match === 'prefix') return withPrefix();
+    if (match === 'prefix') return peer || key.length >= MIN_BARE_PREFIX_CHARS ? withPrefix() : [];
 
     const byId = peers.filter((it) => it.mirror.rows.has(rest)).map((it) => it.chat(rest));
     if (byId.length > 0 || !peer) return byId;
@@ -147,6 +150,22 @@ export class Peers implements ChatSource, RowSource {
     const peer = this.#peers.get(name);
     if (!peer) throw unknownPeer(name);
     return peer;
+  }
+
+  /** A daemon that a command has just started should not answer it with half the fleet. */
+  async #startUp(): Promise<void> {
+    const hosts = [...this.#peers.values(), ...(this.#membership ? [this.#membership] : [])];
+    const isBeingRead = ({ via, state }: PeerStatus): boolean =>
+      via === 'nats' ? !this.#membership?.hasSettled : state === 'connecting';
+    let rowsBefore = 0;
+    for (let waits = 0; waits < FIRST_LIST_WAITS; waits++) {
+      await this.#settle(hosts, FIRST_LIST_WAIT_MS);
+      const rows = this.status()
+        .filter(isBeingRead)
+        .reduce((sum, it) => sum + it.sessions, 0);
+      if (rows === 0 || rows === rowsBefore) return;
+      rowsBefore = rows;
+    }
   }
 
   /** Waits for first outcomes, but not for long: a slow host must not hold up the others' rows. */

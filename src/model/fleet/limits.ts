@@ -14,8 +14,11 @@ export const LINK_LINGER_MS = 10_000;
 /** How long a call waits for a link's first attempt. */
 export const DIAL_WAIT_MS = 3000;
 export const PEER_READ_MS = 30_000;
-/** After a start, lists wait at most this long for peers to answer. */
+/** After a start, lists wait this long for peers; and again, a few times, while their rows pour in. */
 export const FIRST_LIST_WAIT_MS = 2000;
+export const FIRST_LIST_WAITS = 5;
+/** A shorter key with no host before it is more likely a mistyped name than another machine's id. */
+export const MIN_BARE_PREFIX_CHARS = 4;
 /** After this many frames of one peer, others get their turn. */
 export const FRAMES_PER_TURN = 256;
 

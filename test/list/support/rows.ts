@@ -1,3 +1,5 @@
+import { blankSummary } from '../../../src/model/summary.js';
+
 const WORDS =
   'the build reads each file once and writes what changed to the cache before it exits ';
 
@@ -7,34 +9,9 @@ export function prose(chars, seed) {
 }
 
 export function summary(sessionId, fields = {}) {
-  return {
-    sessionId,
-    name: sessionId,
-    title: `Chat ${sessionId}`,
-    harness: 'bot',
-    family: 'bot',
-    cwd: '/projects/app',
-    status: 'idle',
-    createdAt: 1_700_000_000_000,
-    updatedAt: 1_700_000_000_000,
-    lastSeq: 1,
-    stateSeq: 1,
-    turnCount: 0,
-    unread: false,
-    attached: 0,
-    queued: 0,
-    pendingPermissions: 0,
-    lastPrompt: null,
-    preview: null,
-    model: null,
-    currentModeId: null,
-    policy: 'ask',
-    tags: [],
-    queue: [],
-    turn: null,
-    lastTurn: null,
-    ...fields,
-  };
+  const known = { sessionId, name: sessionId, harness: 'bot', family: 'bot', cwd: '/projects/app' };
+  const blank = blankSummary({ ...known, createdAt: 1_700_000_000_000 });
+  return { ...blank, title: `Chat ${sessionId}`, lastSeq: 1, stateSeq: 1, ...fields };
 }
 
 /** Chats with a 3 KB preview and a 3.3 KB tool list each. Every host uses the same ids. */

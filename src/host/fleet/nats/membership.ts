@@ -13,6 +13,7 @@ import {
   hostKey,
   ownerOf,
 } from '../../../model/fleet/entries.js';
+import { MISSED_HEARTBEATS } from '../../../model/fleet/limits.js';
 import type { FleetStatus } from '../../../model/fleet/wire.js';
 import type { ListIndex } from '../../list/list-index.js';
 import { refOf } from '../../list/row-source.js';
@@ -48,7 +49,7 @@ export class Membership {
   readonly #hasSettled = new BehaviorSubject(false);
   #member: FleetMember | undefined;
   #own: OwnHost | undefined;
-  #joined: { bucket: Bucket; publisher: Publisher } | undefined;
+  #joined: { bucket: Bucket; publisher: Publisher; beatsUnheard: number } | undefined;
 
   constructor(options: MembershipOptions) {
     const { fleet, daemonId } = options;
@@ -73,12 +74,16 @@ export class Membership {
         };
         this.#stay(this.#own ?? own, { signal, joined, lost }).catch(lost);
       },
-      beat: async (state) =>
-        this.#joined?.publisher.beat(state).catch((error: unknown) => {
+      beat: (state) =>
+        this.#beat(state).catch((error: unknown) => {
           throw this.#explain(error);
         }),
       expireHosts: () => this.#roster.expire(),
     });
+  }
+
+  get hasSettled(): boolean {
+    return this.#hasSettled.value;
   }
 
   async settled(signal: AbortSignal): Promise<void> {
@@ -123,6 +128,15 @@ export class Membership {
     await this.#member?.leave();
   }
 
+  /** Our own heartbeats come back through the watch, so one that stays silent has died. */
+  async #beat(state: HostEntry['state']): Promise<void> {
+    if (!this.#joined) return;
+    await this.#joined.publisher.beat(state);
+    if (this.#joined && ++this.#joined.beatsUnheard > MISSED_HEARTBEATS) {
+      throw new Error('its watch has stopped');
+    }
+  }
+
   #explain(error: unknown): StatechatError {
     if (hasReason(error, 'fleet.name_taken', 'peer.cleartext')) return error;
     const servers = this.#options.fleet.nats.map(publicUrl).join(', ');
@@ -149,7 +163,8 @@ export class Membership {
     await publisher.claim();
     const entries = await bucket.watch();
     signal.throwIfAborted();
-    this.#joined = { bucket, publisher };
+    const stay = { bucket, publisher, beatsUnheard: 0 };
+    this.#joined = stay;
     this.#roster.startOver();
 
     const changes = index.changes.subscribe((change) => {
@@ -166,11 +181,12 @@ export class Membership {
 
     for await (const entry of entries) {
       signal.throwIfAborted();
+      stay.beatsUnheard = 0;
       const isNews = entry.revision >= publisher.joinedAt;
       const { host, hash } = ownerOf(entry.key);
       if (host !== this.name) this.#take(entry, isNews);
       else if (hash && isNews) publisher.checkOwn(entry, hash)?.catch(lost);
-      if (isNews && !this.#hasSettled.value) this.#hasSettled.next(true);
+      if (isNews && !this.hasSettled) this.#hasSettled.next(true);
       if (setting.pacer.spend(entry.value.length)) await setting.pacer.rest();
     }
     throw new Error('the connection closed');
