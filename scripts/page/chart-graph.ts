@@ -5,6 +5,7 @@ import {
   type Caption,
   CHART,
   type ChartLayout,
+  type PlacedEdge,
   type PlacedState,
 } from '../../src/web/inspector/chart-layout.js';
 
@@ -12,35 +13,52 @@ import {
 interface StateNode extends ElkNode {
   state: Omit<PlacedState, keyof Box>;
   children: StateNode[];
+  edges: Arrow[];
 }
 
-interface TransitionEdge extends ElkExtendedEdge {
+interface Arrow extends ElkExtendedEdge {
   captions: Caption[];
 }
 
 export interface ChartGraph extends ElkNode {
-  children: StateNode[];
-  edges: TransitionEdge[];
+  children: [StateNode];
 }
 
 /** Room for the mark of an initial state, and for a timer that is counting down. */
 const TITLE_EXTRA_CHARS = 3;
-const TIMER_CHARS = 7;
+const TIMER_CHARS = 8;
+const INSET_PX = 10;
 
-const SPACING = {
-  'elk.spacing.nodeNode': '16',
+const LAYERING = {
+  'elk.algorithm': 'layered',
+  'elk.direction': 'DOWN',
+  // So that states flow down in the order that the machine declares them.
+  'elk.layered.cycleBreaking.strategy': 'MODEL_ORDER',
+  'elk.layered.nodePlacement.strategy': 'NETWORK_SIMPLEX',
+  'elk.spacing.componentComponent': '12',
+  'elk.spacing.nodeNode': '14',
   'elk.spacing.edgeNode': '12',
   'elk.spacing.edgeEdge': '8',
-  'elk.spacing.edgeLabel': '3',
-  'elk.layered.spacing.nodeNodeBetweenLayers': '10',
+  'elk.layered.spacing.nodeNodeBetweenLayers': '12',
   'elk.layered.spacing.edgeNodeBetweenLayers': '10',
-  'elk.layered.spacing.edgeEdgeBetweenLayers': '8',
+  'elk.layered.spacing.edgeEdgeBetweenLayers': '6',
 };
 
 const nodeId = (path: string): string => `#${path}`;
+const parentOf = (path: string): string | undefined =>
+  path ? path.replace(/\.?[^.]*$/, '') : undefined;
 
-function captionOf({ id, trigger, guard }: ChartTransition): Caption {
-  return { transition: id, text: guard ? `${trigger} [${guard}]` : trigger };
+/** Arrows through a state's border make a chart twice the size, so those transitions are written. */
+function isArrow({ source, targets: [target, ...others] }: ChartTransition): boolean {
+  return (
+    !!target && others.length === 0 && target !== source && parentOf(target) === parentOf(source)
+  );
+}
+
+function captionOf(transition: ChartTransition): Caption {
+  const { id, trigger, guard, targets } = transition;
+  const named = isArrow(transition) ? [] : targets.map((path) => `→ ${path.split('.').at(-1)}`);
+  return { transition: id, text: [trigger, ...(guard ? [`[${guard}]`] : []), ...named].join(' ') };
 }
 
 function sizeOf(captions: Caption[], atLeastChars = 0): { width: number; height: number } {
@@ -51,13 +69,33 @@ function sizeOf(captions: Caption[], atLeastChars = 0): { width: number; height:
   };
 }
 
+/** Transitions between the same two states share an arrow. */
+function arrowsIn(chart: Chart, path: string): Arrow[] {
+  const drawn = chart.transitions.filter((it) => isArrow(it) && parentOf(it.source) === path);
+  const idOf = ({ source, targets }: ChartTransition): string => `${source}>${targets}`;
+  return [...new Map(drawn.map((it) => [idOf(it), it]))].map(([id, { source, targets }]) => {
+    const captions = drawn.filter((it) => idOf(it) === id).map(captionOf);
+    const label = {
+      text: id,
+      ...sizeOf(captions),
+      layoutOptions: { 'elk.edgeLabels.inline': 'true' },
+    };
+    return {
+      id,
+      captions,
+      sources: [nodeId(source)],
+      targets: targets.map(nodeId),
+      labels: [label],
+    };
+  });
+}
+
 function nodeOf(chart: Chart, state: ChartState, parent?: ChartState): StateNode {
   const { path, type } = state;
   const title = path ? state.key : chart.id;
-  const staying = chart.transitions.filter((it) => it.source === path && it.targets.length === 0);
   const captions = [
     ...state.invokes.map((work) => ({ text: `↻ ${work}` })),
-    ...staying.map(captionOf),
+    ...chart.transitions.filter((it) => it.source === path && !isArrow(it)).map(captionOf),
   ];
   const text = sizeOf(captions, title.length + TITLE_EXTRA_CHARS);
   const width = text.width + 2 * CHART.padding;
@@ -68,40 +106,24 @@ function nodeOf(chart: Chart, state: ChartState, parent?: ChartState): StateNode
     height,
     state: { path, title, type, captions, initial: parent?.initial === path },
     children: state.children.map((child) => nodeOf(chart, child, state)),
+    edges: arrowsIn(chart, path),
     layoutOptions: {
-      ...SPACING,
-      'elk.padding': `[top=${height + 4},left=12,bottom=12,right=12]`,
+      ...LAYERING,
+      // Regions stand side by side.
+      'elk.aspectRatio': type === 'parallel' ? '4' : '1',
+      'elk.padding': `[top=${height + 2},left=${INSET_PX},bottom=${INSET_PX},right=${INSET_PX}]`,
+      'elk.nodeSize.constraints': 'MINIMUM_SIZE',
+      'elk.nodeSize.minimum': `(${width},${height})`,
     },
   };
 }
 
-/** What ELK is asked to lay out. Transitions between the same two states share an arrow. */
+/** What ELK is asked to lay out. */
 export function graphOf(chart: Chart): ChartGraph {
-  const arrows = new Map<string, { source: string; target: string; captions: Caption[] }>();
-  for (const transition of chart.transitions) {
-    const { source } = transition;
-    for (const target of transition.targets) {
-      const arrow = arrows.get(`${source}>${target}`) ?? { source, target, captions: [] };
-      arrow.captions.push(captionOf(transition));
-      arrows.set(`${source}>${target}`, arrow);
-    }
-  }
   return {
     id: chart.id,
     children: [nodeOf(chart, chart.root)],
-    edges: [...arrows].map(([id, { source, target, captions }]) => ({
-      id,
-      captions,
-      sources: [nodeId(source)],
-      targets: [nodeId(target)],
-      labels: [
-        { text: id, ...sizeOf(captions), layoutOptions: { 'elk.edgeLabels.inline': 'true' } },
-      ],
-    })),
     layoutOptions: {
-      'elk.algorithm': 'layered',
-      'elk.direction': 'DOWN',
-      'elk.hierarchyHandling': 'INCLUDE_CHILDREN',
       'elk.json.shapeCoords': 'ROOT',
       'elk.json.edgeCoords': 'ROOT',
       'elk.padding': '[top=2,left=2,bottom=2,right=2]',
@@ -114,27 +136,22 @@ function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box> = {}): Box 
   return { x: round(x), y: round(y), width: round(width), height: round(height) };
 }
 
+function edgeOf({ sections = [], labels = [], captions }: Arrow): PlacedEdge {
+  const points = sections
+    .flatMap(({ startPoint, bendPoints = [], endPoint }) => [startPoint, ...bendPoints, endPoint])
+    .map(({ x, y }) => ({ x: Math.round(x), y: Math.round(y) }));
+  return { captions, points, label: boxOf(labels[0]) };
+}
+
 /** Reads ELK's answer. */
 export function layoutOf(graph: ChartGraph): ChartLayout {
-  const placed = (node: StateNode): PlacedState[] => [
-    { ...node.state, ...boxOf(node) },
-    ...node.children.flatMap(placed),
-  ];
+  const flattened = (node: StateNode): StateNode[] => [node, ...node.children.flatMap(flattened)];
+  const nodes = flattened(graph.children[0]);
   const { width, height } = boxOf(graph);
   return {
     width,
     height,
-    states: graph.children.flatMap(placed),
-    edges: graph.edges.map(({ sections = [], labels = [], captions }) => ({
-      captions,
-      label: boxOf(labels[0]),
-      points: sections
-        .flatMap(({ startPoint, bendPoints = [], endPoint }) => [
-          startPoint,
-          ...bendPoints,
-          endPoint,
-        ])
-        .map(({ x, y }) => ({ x: Math.round(x), y: Math.round(y) })),
-    })),
+    states: nodes.map((node) => ({ ...node.state, ...boxOf(node) })),
+    edges: nodes.flatMap(({ edges }) => edges).map(edgeOf),
   };
 }

@@ -2,6 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import {
   memo,
   type ReactNode,
+  type UIEvent,
   useCallback,
   useLayoutEffect,
   useMemo,
@@ -17,11 +18,10 @@ import { CopyButton } from '../ui/copy-button.js';
 import { IconButton } from '../ui/icon.js';
 import { attempt } from '../ui/toasts.js';
 import { heightOf, type Item, Itemiser } from './items.js';
+import { usePlace } from './use-place.js';
 
 /** Room for the line above the first row, and for the one below the last. */
 const MARGIN_PX = 40;
-/** This near the end, the transcript follows what is added. */
-const FOLLOW_PX = 24;
 /** This near the start, it asks for older turns. */
 const LOAD_OLDER_PX = 600;
 
@@ -32,7 +32,6 @@ export function Transcript({ tab, view }: { tab: Tab; view: TabView }): ReactNod
   const [choices] = useState(() => new Map<string, boolean>());
   const items = useMemo(() => itemiser.itemsOf(rows, sends), [itemiser, rows, sends]);
   const scroller = useRef<HTMLDivElement>(null);
-  const [atEnd, setAtEnd] = useState(true);
 
   const list = useVirtualizer({
     count: items.length,
@@ -40,8 +39,6 @@ export function Transcript({ tab, view }: { tab: Tab; view: TabView }): ReactNod
     getItemKey: useCallback((index: number) => items[index]?.key ?? index, [items]),
     estimateSize: (index) => heightOf(items[index] as Item),
     anchorTo: 'end',
-    followOnAppend: true,
-    scrollEndThreshold: FOLLOW_PX,
     paddingStart: MARGIN_PX,
     paddingEnd: MARGIN_PX,
     overscan: 1,
@@ -54,19 +51,19 @@ export function Transcript({ tab, view }: { tab: Tab; view: TabView }): ReactNod
       ),
   });
 
+  const place = usePlace(list, items);
+
   // Sending is a wish to see the end.
   const lastSend = sends.at(-1)?.promptId;
-  useLayoutEffect(() => list.scrollToEnd(), [list]);
   useLayoutEffect(() => {
-    if (lastSend) list.scrollToEnd();
-  }, [list, lastSend]);
+    if (lastSend) place.follow();
+  }, [lastSend]);
 
   const loadOlder = (): void => void attempt(() => tab.loadOlder());
-  const scrolled = (): void => {
-    const isAtEnd = list.isAtEnd();
-    setAtEnd(isAtEnd);
-    const isNearStart = (scroller.current?.scrollTop ?? 0) < LOAD_OLDER_PX;
-    if (isNearStart && !isAtEnd && canLoadOlder && !loadingOlder && !view.error) loadOlder();
+  const scrolled = ({ currentTarget }: UIEvent): void => {
+    const wantsOlder =
+      place.noteScroll(currentTarget) === 'up' && currentTarget.scrollTop < LOAD_OLDER_PX;
+    if (wantsOlder && canLoadOlder && !loadingOlder && !view.error) loadOlder();
   };
 
   const inSight = list.getVirtualItems();
@@ -80,7 +77,8 @@ export function Transcript({ tab, view }: { tab: Tab; view: TabView }): ReactNod
         aria-label="Transcript"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
-        onScroll={scrolled}
+        // Before the virtualiser hears of it and renders.
+        onScrollCapture={scrolled}
       >
         <div className="column" style={{ height: list.getTotalSize() }}>
           {canLoadOlder && (
@@ -109,13 +107,8 @@ export function Transcript({ tab, view }: { tab: Tab; view: TabView }): ReactNod
           )}
         </div>
       </div>
-      {!atEnd && (
-        <IconButton
-          className="to-end"
-          icon="down"
-          label="Go to the end"
-          onClick={() => list.scrollToEnd()}
-        />
+      {!place.following && (
+        <IconButton className="to-end" icon="down" label="Go to the end" onClick={place.follow} />
       )}
     </div>
   );

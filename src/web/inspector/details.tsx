@@ -4,6 +4,11 @@ import { duration } from '../ui/format.js';
 import { actorWords, eventWords, isIn, stateWords, timeInStates } from './history.js';
 import { useMoment } from './use-moment.js';
 
+const LONG_ID = /\b([\da-f]{8})[\da-f-]{24,}/g;
+
+const textOf = (value: unknown): string =>
+  typeof value === 'string' ? value : `${JSON.stringify(value)}`;
+
 interface DetailsProps {
   actor: TraceStep;
   steps: TraceStep[];
@@ -78,7 +83,7 @@ function Fields({ values }: { values: object }): ReactNode {
       {Object.entries(values).map(([name, value]) => (
         <div key={name}>
           <dt>{name}</dt>
-          <dd>{typeof value === 'string' ? value : JSON.stringify(value)}</dd>
+          <dd title={textOf(value)}>{textOf(value).replace(LONG_ID, '$1…')}</dd>
         </div>
       ))}
     </dl>
