@@ -51,14 +51,24 @@ export async function besideDaemon(home, contextOptions) {
 }
 
 /** A daemon in this process, whose default harness plays `script`, and a browser to look at it. */
-export async function testSite({ script = testScript, config = {}, context = {} } = {}) {
-  const home = testHome({ defaultHarness: 'script', ...config });
+export async function testSite({
+  script = testScript,
+  config = {},
+  context = {},
+  transcripts = false,
+} = {}) {
+  const home = testHome({
+    defaultHarness: 'script',
+    harnesses: { claude: { mode: 'ask' } },
+    ...config,
+  });
   const ran = [];
   const agent = scriptedAgent((turn) => {
     ran.push(turn.text);
     return script(turn);
   });
-  const start = async () => (await testDaemon(home, { agents: { script: agent } })).daemon;
+  const start = async () =>
+    (await testDaemon(home, { agents: { script: agent, claude: agent }, transcripts })).daemon;
   let daemon = await start();
   return {
     ...(await besideDaemon(home, context)),

@@ -1,0 +1,111 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { daemonProcess, ranIn, testHome } from '../support/test-daemon.js';
+import { eventually } from './support/browser.js';
+import { send, shows } from './support/screen.js';
+import { besideDaemon, testSite } from './support/site.js';
+
+/** How many prompts the page's IndexedDB holds. */
+const journalled = (page) =>
+  page.evaluate(async () => {
+    const done = (request) =>
+      new Promise((resolve) => request.addEventListener('success', () => resolve(request.result)));
+    if ((await indexedDB.databases()).length === 0) return 0;
+    const database = await done(indexedDB.open('statechat'));
+    return done(database.transaction('journal').objectStore('journal').count());
+  });
+
+/** Leaves a prompt waiting in a page whose daemon has stopped. */
+async function strand(site, page) {
+  await shows(page, { messages: ['hi', 'hi'] });
+  await site.stop();
+  await send(page, 'stranded');
+  await shows(page, { reconnecting: true });
+  await eventually(() => journalled(page)).toBe(1);
+}
+
+/** The worker lingers after its last page. Without it, only IndexedDB can still hold a prompt. */
+async function endWorkers(context) {
+  const session = await context.browser().newBrowserCDPSession();
+  const workers = async () =>
+    (await session.send('Target.getTargets')).targetInfos.filter(
+      ({ type }) => type === 'shared_worker',
+    );
+  for (const { targetId } of await workers())
+    await session.send('Target.closeTarget', { targetId }).catch(() => {});
+  await eventually(workers).toEqual([]);
+}
+
+async function expectDeliveredOnce(site, page) {
+  await shows(page, { messages: ['hi', 'hi', 'stranded', 'stranded'], draft: '', notSent: false });
+  await eventually(() => journalled(page)).toBe(0);
+  expect(site.ran).toEqual(['hi', 'stranded']);
+}
+
+test('a prompt sent to a daemon that is then killed runs once after its restart', async () => {
+  const home = testHome({ defaultHarness: 'bot' });
+  const daemon = await daemonProcess(home);
+  const site = await besideDaemon(home);
+  const page = await site.context.newPage();
+  const opened = page.waitForEvent('websocket');
+  await page.goto(await site.link({ chat: await site.chat('one', 'hi') }));
+  await shows(page, { messages: ['hi', 'hi'] });
+
+  const written = (await opened).waitForEvent('framesent', ({ payload }) =>
+    payload.includes('in mid-send'),
+  );
+  // Stopped, it takes the bytes and never reads them.
+  process.kill(daemon.pid, 'SIGSTOP');
+  onTestFinished(() => daemon.stop('SIGKILL'));
+  await send(page, 'in mid-send');
+  await written;
+  await daemon.stop('SIGKILL');
+  await shows(page, { messages: ['hi', 'hi', 'in mid-send'], reconnecting: true, notSent: false });
+  await page.getByText('statechat daemon start').waitFor();
+
+  await daemonProcess(home);
+  await shows(page, { messages: ['hi', 'hi', 'in mid-send', 'in mid-send'], reconnecting: false });
+  expect(ranIn(home)).toEqual(['hi', 'in mid-send']);
+  expect(await page.getByText('statechat daemon start').count()).toBe(0);
+});
+
+const HOSTS = {
+  'a SharedWorker': () => {},
+  'no SharedWorker': () => delete globalThis.SharedWorker,
+  'a SharedWorker that fails to start': () => {
+    globalThis.SharedWorker = class {
+      port = {};
+      constructor() {
+        queueMicrotask(() => this.onerror());
+      }
+    };
+  },
+};
+
+describe.each(Object.entries(HOSTS))('with %s', (_, arrange) => {
+  test('a prompt survives closing the only tab in mid-send', async () => {
+    const site = await testSite();
+    await site.context.addInitScript(arrange);
+    const chat = await site.chat('one', 'hi');
+    const page = await site.open({ chat });
+    await strand(site, page);
+    await page.close();
+    await endWorkers(site.context);
+    await site.start();
+    await expectDeliveredOnce(site, await site.open({ chat }));
+  });
+});
+
+test('the prompt of a tab that crashes is sent by one that is still open', async () => {
+  const site = await testSite();
+  const chat = await site.chat('one', 'hi');
+  const [other, page] = [await site.open({ chat }), await site.context.newPage()];
+  // A page that never hears `pagehide` leaves as one that crashes does, without a word.
+  await page.addInitScript(() =>
+    addEventListener('pagehide', (event) => event.stopImmediatePropagation()),
+  );
+  await page.goto(await site.link({ chat }));
+  await strand(site, page);
+  await page.close();
+  await site.start();
+  await expectDeliveredOnce(site, other);
+});

@@ -1,0 +1,80 @@
+import { expect, test } from 'vitest';
+import { eventually } from './support/browser.js';
+import { chatLink, paneOf, promptBox, screenOf, send, shows } from './support/screen.js';
+import { testSite } from './support/site.js';
+
+test('no element of one chat is left, or used again, when its tab shows another', async () => {
+  const site = await testSite();
+  const three = await site.chat('three', '# help\n\n- apps\n- quit');
+  await site.chat('four', 'plain');
+  const page = await site.open({ chat: three });
+  await page.getByRole('heading', { name: 'help' }).last().waitFor();
+  await promptBox(page).pressSequentially('for three');
+  const before = await paneOf(page).locator('.row, .row *, textarea').elementHandles();
+
+  await chatLink(page, 'four').click();
+  await shows(page, { messages: ['plain', 'plain'], draft: '' });
+  expect(await page.evaluate((all) => all.filter((it) => it.isConnected).length, before)).toBe(0);
+  expect(await paneOf(page).textContent()).not.toMatch(/help|apps/);
+  await page.keyboard.press('Control+Z');
+  await shows(page, { draft: '' });
+
+  await chatLink(page, 'three').click();
+  await shows(page, { draft: 'for three' });
+});
+
+test('a request from a tab at the back shows in that tab alone, and keys do not answer it', async () => {
+  const site = await testSite();
+  const back = await site.chat('back');
+  await site.chat('front', 'hi');
+  const page = await site.open({ chat: back });
+  await chatLink(page, 'front').click({ modifiers: ['Shift'] });
+  await site.client.openTab(back, { onPermission: () => undefined }).prompt('ask edit').accepted;
+
+  await page.getByRole('tab', { name: /Needs permission.*back/ }).waitFor();
+  await page.keyboard.press('Alt+Y');
+  await send(page, 'after the key');
+  await shows(page, { messages: ['hi', 'hi', 'after the key', 'after the key'], permissions: [] });
+  await page.getByRole('tab', { name: 'back' }).click();
+  await shows(page, { messages: ['ask edit'], permissions: ['A tool'] });
+});
+
+test('tabs and their drafts come back after a reload', async () => {
+  const site = await testSite();
+  const page = await site.open({ chat: await site.chat('one', 'hi') });
+  await promptBox(page).fill('first draft');
+  await page.keyboard.press('Alt+T');
+  await promptBox(page).fill('second draft');
+  await page.reload();
+  const panes = page.locator('[role=tabpanel]');
+  await shows(page, { messages: [], draft: 'second draft' });
+  expect(await screenOf(panes.first())).toMatchObject({ draft: 'first draft' });
+});
+
+test('two browser tabs follow one chat, keep their own drafts, and the first answer wins', async () => {
+  const site = await testSite();
+  const chat = await site.chat('shared');
+  const [one, two] = [await site.open({ chat }), await site.open({ chat })];
+  await promptBox(two).fill('only in two');
+  await send(one, 'ask execute');
+  await shows(one, { permissions: ['A tool'], draft: '' });
+  await two.getByRole('button', { name: 'Allow' }).click();
+  await shows(one, { messages: ['ask execute', 'allowed'], permissions: [], draft: '' });
+  await shows(two, { messages: ['ask execute', 'allowed'], permissions: [], draft: 'only in two' });
+});
+
+test('a chat opened in a new browser tab is drawn before its socket answers', async () => {
+  const site = await testSite();
+  const first = await site.open({ chat: await site.chat('kept', 'hi') });
+  await shows(first, { messages: ['hi', 'hi'] });
+  // From now on sockets open and say nothing. With its timers stopped, a page waits for its host.
+  await site.context.routeWebSocket(/./, () => {});
+  await site.context.addInitScript(() => {
+    globalThis.setTimeout = () => 0;
+  });
+  const opened = site.context.waitForEvent('page');
+  await chatLink(first, 'kept').click({ modifiers: ['Control'] });
+  const second = await opened;
+  await shows(second, { messages: ['hi', 'hi'] });
+  await eventually(() => second.locator('.chat-header .state').textContent()).toBe('Opening…');
+});
