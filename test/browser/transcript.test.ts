@@ -19,11 +19,11 @@ const frames = (page, count = 4) =>
     for (let left = count; left > 0; left--) await new Promise(requestAnimationFrame);
   }, count);
 
-/** The text and the height on screen of the last prompt that is in sight. */
+/** The text and the height on screen of the last prompt or paragraph that is in sight. */
 const landmark = (page) =>
   scrollerOf(page).evaluate((log) => {
     const { bottom } = log.getBoundingClientRect();
-    const prompt = [...log.querySelectorAll('.bubble')].findLast(
+    const prompt = [...log.querySelectorAll('.bubble .said > div, .markdown p')].findLast(
       (it) => it.getBoundingClientRect().bottom < bottom - 30,
     );
     return { text: prompt.textContent, top: Math.round(prompt.getBoundingClientRect().top) };
@@ -41,7 +41,7 @@ async function openHoldingOlder(site, chat) {
   return { page: await site.open({ chat }), held };
 }
 
-async function expectOlderWithoutAJump({ page, held }) {
+async function expectOlderWithoutAJump({ page, held }, slackPx = 1) {
   await page.getByRole('button', { name: 'Load older turns' }).waitFor({ state: 'attached' });
   await frames(page);
   await scrollerOf(page).evaluate((it) => it.scrollTo(0, 0));
@@ -54,9 +54,8 @@ async function expectOlderWithoutAJump({ page, held }) {
   }).toBe(0);
   await frames(page);
   expect(await scrollerOf(page).evaluate((it) => it.scrollTop)).toBeGreaterThan(0);
-  const after = await landmark(page);
-  expect(after.text).toBe(before.text);
-  expect(Math.abs(after.top - before.top)).toBeLessThanOrEqual(1);
+  const after = await scrollerOf(page).getByText(before.text, { exact: true }).boundingBox();
+  expect(Math.abs(after.y - before.top)).toBeLessThanOrEqual(slackPx);
 }
 
 test('a transcript of 4 GiB opens at its end, is followed, and pages back without a jump', async () => {
@@ -85,7 +84,7 @@ test('a transcript of 4 GiB opens at its end, is followed, and pages back withou
 test('a row that an older page makes longer does not move the rows below it', async () => {
   const site = await testSite({
     script(turn) {
-      if (turn.text !== 'long') return turn.say('ok');
+      if (turn.text !== 'long') return turn.say(`re: ${turn.text}`);
       // The first page begins in the last line of this message.
       for (let line = 0; line < 40; line++) turn.say(`line ${line}\n`);
       turn.say('.'.repeat(300_000).replace(/.*/, (dots) => `[dots]: /${dots}\n`));
@@ -98,6 +97,15 @@ test('a row that an older page makes longer does not move the rows below it', as
     ...Array.from({ length: 20 }, (_, n) => `short ${n}`),
   );
   await expectOlderWithoutAJump(await openHoldingOlder(site, chat));
+});
+
+test('paging back through one very long message keeps its line in place', async () => {
+  const site = await testSite({
+    script({ say }) {
+      for (let line = 0; line < 8000; line++) say(`line ${`${line}`.padStart(60, '0')}\n\n`);
+    },
+  });
+  await expectOlderWithoutAJump(await openHoldingOlder(site, await site.chat('one', 'go')), 32);
 });
 
 test('a stream is followed until the person scrolls up, and again from the end', async () => {

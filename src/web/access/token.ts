@@ -28,9 +28,9 @@ export function forgetToken(): void {
   localStorage.removeItem(TOKEN_KEY);
 }
 
-/** Calls back when another page of this browser signs in or out. */
-export function onTokenChange(changed: () => void): void {
-  addEventListener('storage', ({ key }) => {
-    if (key === TOKEN_KEY || key === null) changed();
+/** Calls back when another page of this browser signs in or, with null, out. */
+export function onTokenChange(changed: (token: string | null) => void): void {
+  addEventListener('storage', ({ key, newValue }) => {
+    if (key === TOKEN_KEY || key === null) changed(newValue);
   });
 }

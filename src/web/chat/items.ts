@@ -46,6 +46,20 @@ function inPieces(row: MessageRow, shorter: Known | undefined): Known {
   };
 }
 
+/** Where in the items the end of an earlier one now lies, if it is a piece of a row that has grown. */
+export function findEndOf(
+  { row: was, piece: wasPiece }: Item,
+  items: readonly Item[],
+): { index: number; share: number } | undefined {
+  if (!wasPiece) return undefined;
+  const grown = items.findLast(({ row }) => row && row.position < was.position)?.row;
+  if (!grown?.text.endsWith(was.text)) return undefined;
+  const at = grown.text.length - was.text.length + wasPiece.end;
+  const index = items.findIndex(({ row, piece }) => row === grown && piece && at <= piece.end);
+  const piece = items[index]?.piece;
+  return piece && { index, share: (at - piece.start) / (piece.end - piece.start) };
+}
+
 const LINE_PX = 22;
 const CHARS_A_LINE = 70;
 

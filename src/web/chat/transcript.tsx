@@ -18,7 +18,8 @@ import { CopyButton } from '../ui/copy-button.js';
 import { IconButton } from '../ui/icon.js';
 import { attempt } from '../ui/toasts.js';
 import { heightOf, type Item, Itemiser } from './items.js';
-import { usePlace } from './use-place.js';
+import { useFollowing } from './use-following.js';
+import { usePinning } from './use-pinning.js';
 
 /** Room for the line above the first row, and for the one below the last. */
 const MARGIN_PX = 40;
@@ -51,7 +52,8 @@ export function Transcript({ tab, view }: { tab: Tab; view: TabView }): ReactNod
       ),
   });
 
-  const place = usePlace(list, items);
+  usePinning(list, items);
+  const place = useFollowing(list);
 
   // Sending is a wish to see the end.
   const lastSend = sends.at(-1)?.promptId;

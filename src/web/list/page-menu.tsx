@@ -1,5 +1,4 @@
 import { memo, type ReactNode, useState } from 'react';
-import { forgetToken } from '../access/token.js';
 import { Help } from '../shell/help.js';
 import { useSession } from '../shell/session.js';
 import { useShortcut } from '../shell/shortcuts.js';
@@ -10,17 +9,11 @@ import { Menu } from '../ui/menu.js';
 
 /** What concerns the page and no one chat. */
 export const PageMenu = memo(function PageMenu(): ReactNode {
-  const { client, workspace } = useSession();
+  const { workspace, signOut } = useSession();
   const [theme, setTheme] = useState(currentTheme);
   const [dialog, setDialog] = useState<'help' | 'signOut'>();
   const close = (): void => setDialog(undefined);
   useShortcut('help', () => setDialog('help'));
-
-  async function signOut(): Promise<void> {
-    await client.signOut();
-    forgetToken();
-    location.replace(location.pathname);
-  }
 
   return (
     <footer className="sidebar-foot">

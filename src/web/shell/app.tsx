@@ -36,7 +36,7 @@ export function App({ session }: { session: Session }): ReactNode {
 function Gate({ children }: { children: ReactNode }): ReactNode {
   const refusal = useRefusal();
   const { status } = useConnection();
-  if (status === 'closed') return <LockedOut why="none" />;
+  if (status === 'closed') return null;
   if (refusal) return <LockedOut why={refusal} />;
   return (
     <div className="page">

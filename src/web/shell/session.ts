@@ -8,6 +8,7 @@ export interface Session {
   chats: ChatList;
   workspace: Workspace;
   token: string;
+  signOut(): Promise<void>;
 }
 
 export const SessionContext = createContext<Session | undefined>(undefined);

@@ -25,6 +25,7 @@ interface Saved {
 export class Workspace {
   readonly layout: Store<Layout>;
   readonly #client: Client;
+  readonly #life = new AbortController();
   #tabsOpened = 0;
 
   constructor(client: Client) {
@@ -35,12 +36,13 @@ export class Workspace {
     const tabs = restored.length > 0 ? restored : [active];
     this.layout = new Store<Layout>({ tabs, active, inspector: null });
     this.#followRoute();
-    addEventListener('hashchange', () => this.#followRoute());
-    addEventListener('pagehide', () => this.#save());
-    addEventListener('visibilitychange', () => {
-      this.#save();
-      this.#markVisible();
-    });
+    const on = (type: string, listener: () => void): void =>
+      addEventListener(type, listener, { signal: this.#life.signal });
+    on('hashchange', () => this.#followRoute());
+    on('pagehide', () => this.#save());
+    // Phones may discard a page that went out of sight without any `pagehide`.
+    on('visibilitychange', () => this.#save());
+    on('visibilitychange', () => this.#markVisible());
   }
 
   /** Goes to the tab that has the chat, or else shows it in the current tab. */
@@ -88,6 +90,12 @@ export class Workspace {
 
   inspect(chat: string | null): void {
     this.#change({ inspector: { chat } });
+  }
+
+  /** Leaves nothing for a reload to bring back. */
+  end(): void {
+    this.#life.abort();
+    sessionStorage.removeItem(SAVED_KEY);
   }
 
   #create(chat: string | null, draft = ''): OpenTab {

@@ -37,7 +37,8 @@ export function baseName(path: string): string {
 }
 
 /** A name that a person gave a chat comes before its title, and one that was made up, after. */
-export function titleOf({ name, title, harness }: ChatHeading): string {
-  const isMadeUp = /^(\d+|[\da-f-]{8,})$/.test(name.replace(`${harness}-`, ''));
+export function titleOf({ name, title, harness, sessionId }: ChatHeading): string {
+  const ending = name.startsWith(`${harness}-`) && name.slice(harness.length + 1);
+  const isMadeUp = ending ? /^\d+$/.test(ending) || sessionId.includes(ending) : name === sessionId;
   return (isMadeUp && title) || name;
 }
