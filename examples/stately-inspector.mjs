@@ -13,7 +13,7 @@ const [url] = process.argv.slice(2);
 const relay = url ? undefined : createInspectorServer({ port: 8080 });
 const inspector = createWebSocketInspector({ url: url ?? 'ws://localhost:8080' });
 
-const engine = await createEngine({ inspect: inspector.inspect.next });
+const engine = await createEngine({ inspect: inspector.inspect });
 const tab = await engine.client.newChat({ harness: 'demo', onPermission: () => 'allow' });
 
 for await (const line of createInterface({ input: process.stdin })) {

@@ -1,5 +1,5 @@
 import type { Virtualizer } from '@tanstack/react-virtual';
-import { useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { useLayoutEffect, useRef, useState } from 'react';
 import { findEndOf, type Item } from './items.js';
 
 /** A point that is so much of the way down an item, and must stay this far below the top. */
@@ -24,30 +24,35 @@ export function usePinning(
   const top = firstKey.current === items[0]?.key ? undefined : list.scrollElement?.scrollTop;
 
   useLayoutEffect(() => {
-    const scroller = list.scrollElement;
     const found = top === undefined ? undefined : pinOf(drawn.current, top, items);
     const point = found ?? pin;
-    const measured = point && list.measurementsCache[point.index];
-    if (scroller && measured) {
-      scroller.scrollTop = measured.start + measured.size * point.share - point.belowTopPx;
-      // It would not hear of that until the next frame, and would draw this one from the old place.
-      list.scrollOffset = scroller.scrollTop;
-    }
-    if (found) setPin(found);
+    // Each move brings other rows into sight, so it renders again until none is needed.
+    if (point) setPin(moveTo(list, point) || found ? { ...point } : undefined);
     firstKey.current = items[0]?.key;
     drawn.current = list.getVirtualItems().flatMap(({ index, end }) => {
       const item = items[index];
       return item ? { item, end } : [];
     });
   });
+}
 
-  useEffect(() => {
-    if (!pin) return;
-    let frame = requestAnimationFrame(() => {
-      frame = requestAnimationFrame(() => setPin(undefined));
-    });
-    return () => cancelAnimationFrame(frame);
-  }, [pin]);
+/** Says whether it had to move. */
+function moveTo(
+  list: Virtualizer<HTMLDivElement, Element>,
+  { index, share, belowTopPx }: Pin,
+): boolean {
+  const scroller = list.scrollElement as HTMLDivElement;
+  const before = scroller.scrollTop;
+  // During a scroll the virtualiser would measure rows, and hear of the move, only after a paint.
+  for (const row of scroller.querySelectorAll<HTMLElement>('[data-index]')) {
+    list.resizeItem(list.indexFromElement(row), row.offsetHeight);
+  }
+  // This brings the measurements up to date.
+  list.getTotalSize();
+  const { start = 0, size = 0 } = list.measurementsCache[index] ?? {};
+  scroller.scrollTop = start + size * share - belowTopPx;
+  list.scrollOffset = scroller.scrollTop;
+  return scroller.scrollTop !== before;
 }
 
 function pinOf(

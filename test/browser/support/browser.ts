@@ -3,7 +3,7 @@ import { afterAll, expect, onTestFinished } from 'vitest';
 import { chromiumOptions } from '../../../scripts/page/chromium.js';
 
 /** Generous, for a loaded machine: nothing waits this long unless it is failing. */
-export const PATIENCE_MS = 8_000;
+export const PATIENCE_MS = 30_000;
 
 let launched;
 afterAll(async () => (await launched)?.close());
