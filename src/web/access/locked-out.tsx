@@ -4,7 +4,7 @@ import { EmptyState } from '../ui/empty-state.js';
 const REASONS = {
   none: [
     'Sign in from your terminal',
-    'This page opens from a link that works once. For one, run:',
+    'This page opens from a link that works once. To get one, run:',
   ],
   link: ['That link is spent', 'A link works once, and only for two minutes. For a new one, run:'],
   offline: ['The daemon does not answer', 'To start it and get a new link, run:'],

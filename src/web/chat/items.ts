@@ -66,7 +66,7 @@ const CHARS_A_LINE = 70;
 /** A guess, for an item that has not been drawn yet. */
 export function heightOf({ row, piece, send }: Item): number {
   const linesIn = (chars: number): number => LINE_PX * Math.ceil(chars / CHARS_A_LINE);
-  if (piece) return 12 + linesIn(piece.end - piece.start);
+  if (piece) return 12 + Math.max(linesIn(piece.end - piece.start), LINE_PX * piece.lines);
   if (send || row.role === 'user') return 48 + Math.min(320, linesIn((send ?? row).text.length));
   return row.kind === 'tool' && row.diffs.length > 0 ? 200 : 26;
 }

@@ -43,9 +43,11 @@ export function NewChat({ tab }: { tab: Tab }): ReactNode {
             <option value="">
               {offer && !peer ? `Default (${offer.defaultHarness})` : 'Default'}
             </option>
-            {Object.keys(offer?.harnesses ?? {}).map((name) => (
-              <option key={name}>{name}</option>
-            ))}
+            {[...new Set([...Object.keys(offer?.harnesses ?? {}), harness])]
+              .filter(Boolean)
+              .map((name) => (
+                <option key={name}>{name}</option>
+              ))}
           </select>
         </label>
         <label>

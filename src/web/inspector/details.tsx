@@ -9,6 +9,9 @@ const LONG_ID = /\b([\da-f]{8})[\da-f-]{24,}/g;
 const textOf = (value: unknown): string =>
   typeof value === 'string' ? value : `${JSON.stringify(value)}`;
 
+/** As much of the end of a state's path as fits. */
+const shortened = (path: string): string => /(?:^|\.)(.{0,24}|[^.]*)$/.exec(path)?.[1] ?? path;
+
 interface DetailsProps {
   actor: TraceStep;
   steps: TraceStep[];
@@ -67,7 +70,7 @@ function Times({ actor, steps, at }: DetailsProps): ReactNode {
       <dl className="spent">
         {spent.map(([path, ms]) => (
           <div key={path} title={path} data-lit={isActive && isIn(actor, path)}>
-            <dt className="clip">{path.split('.').slice(-2).join('.')}</dt>
+            <dt className="clip">{shortened(path)}</dt>
             <dd>{duration(ms)}</dd>
             <i style={{ width: `${(100 * ms) / longest}%` }} />
           </div>

@@ -59,9 +59,7 @@ export function Why({ chat, actors, at, onSelect }: WhyProps): ReactNode {
           </span>
         </p>
       )}
-      {isLive && !link && (
-        <p>With no connection, the daemon’s actors are shown as they were last seen.</p>
-      )}
+      {isLive && !link && <p>With no connection, only this page’s own actors are live.</p>}
       {isLive && !!diagnosis?.stderr.length && (
         <details>
           <summary>The agent’s last output</summary>

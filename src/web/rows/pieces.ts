@@ -1,5 +1,7 @@
 /** Few enough characters to parse, colour and lay out within a frame. */
 export const PIECE_CHARS = 6000;
+/** A piece ends with the first block that takes it past this. */
+const ENOUGH_CHARS = 1000;
 /** A longer table head is not repeated. */
 const LEAD_CHARS = 1000;
 
@@ -11,6 +13,8 @@ export interface Piece {
   /** Where it lies in the message. */
   start: number;
   end: number;
+  /** How many of its lines are not blank. */
+  lines: number;
   /** The opening of the code block or table that it begins inside, if any. */
   lead: string;
   /** Whether it stops in the middle of a block, which the next piece goes on with. */
@@ -24,8 +28,9 @@ interface Cut {
   cutShort: boolean;
 }
 
-/** Between blocks if it can be; else between lines, words or characters. */
-function cutOf(text: string, start: number, lead: string): Cut {
+/** Between blocks if it can be; else between lines, words or characters. None if the rest fits. */
+function cutOf(text: string, start: number, lead: string): Cut | undefined {
+  if (text.length - start <= ENOUGH_CHARS) return undefined;
   const window = lead + text.slice(start, start + PIECE_CHARS);
   let betweenBlocks: Cut | undefined;
   let betweenLines: Cut | undefined;
@@ -33,9 +38,12 @@ function cutOf(text: string, start: number, lead: string): Cut {
   let open = '';
   let previous = '';
   let at = start - lead.length;
-  for (const line of window.split('\n').slice(0, -1)) {
+  for (const [, line = ''] of window
+    .slice(0, window.lastIndexOf('\n') + 1)
+    .matchAll(/([^\n]*)\n/g)) {
     const beginsBlock = !fence && previous.trim() === '' && /^\S/.test(line);
     if (beginsBlock && at > start) betweenBlocks = { at, lead: '', cutShort: false };
+    if (beginsBlock && at > start + ENOUGH_CHARS) return betweenBlocks;
     const [, marks = '', info = ''] = FENCE.exec(line) ?? [];
     if (fence) {
       if (marks.startsWith(fence) && info.trim() === '') [fence, open] = ['', ''];
@@ -48,6 +56,7 @@ function cutOf(text: string, start: number, lead: string): Cut {
     if (at > start) betweenLines = { at, lead: open, cutShort: true };
   }
   const end = start + PIECE_CHARS;
+  if (text.length <= end) return undefined;
   const space = start + window.lastIndexOf(' ') - lead.length;
   const splitsPair = /[\ud800-\udbff]$/.test(window);
   const inLine = {
@@ -65,10 +74,13 @@ function cutOf(text: string, start: number, lead: string): Cut {
 export function piecesOf(text: string, earlier: readonly Piece[] = []): Piece[] {
   const pieces = earlier.slice(0, -1);
   let { start, lead } = earlier.at(-1) ?? { start: 0, lead: '' };
-  while (text.length - start > PIECE_CHARS) {
-    const cut = cutOf(text, start, lead);
-    pieces.push({ start, end: cut.at, lead, cutShort: cut.cutShort });
+  const pieceTo = (end: number, cutShort: boolean): Piece => {
+    const lines = text.slice(start, end).match(/.+/g)?.length ?? 0;
+    return { start, end, lines, lead, cutShort };
+  };
+  for (let cut = cutOf(text, start, lead); cut; cut = cutOf(text, start, lead)) {
+    pieces.push(pieceTo(cut.at, cut.cutShort));
     ({ at: start, lead } = cut);
   }
-  return [...pieces, { start, end: text.length, lead, cutShort: false }];
+  return [...pieces, pieceTo(text.length, false)];
 }

@@ -9,17 +9,25 @@ export function unmasked(text: string): string {
   );
 }
 
-/** What a tool is given: a command as it would be typed, and all else as JSON. */
+/** Lines after a value's first are indented, so none can pass for another field. */
+function fieldLine([name, value]: [string, unknown]): string {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return `${name}: ${text}`.replaceAll('\n', '\n  ');
+}
+
+/** What a tool is given: a command as it would be typed, and then a line for each other field. */
 export function ToolInput({ input }: { input: unknown }): ReactNode {
   if (input === undefined || input === null) return null;
-  if (typeof input === 'string') return <LongText className="output" text={unmasked(input)} />;
-  const { command, ...others } = input as Record<string, unknown>;
+  if (typeof input !== 'object') return <LongText className="output" text={unmasked(`${input}`)} />;
+  const { command } = input as { command?: unknown };
   const isCommand = typeof command === 'string';
-  const json = JSON.stringify(isCommand ? others : input, null, 2);
+  const fields = Object.entries(input).filter(([name]) => !(isCommand && name === 'command'));
   return (
     <>
       {isCommand && <LongText className="output" language="bash" text={unmasked(command)} />}
-      {json !== '{}' && <LongText className="output" language="json" text={unmasked(json)} />}
+      {fields.length > 0 && (
+        <LongText className="output input" text={unmasked(fields.map(fieldLine).join('\n'))} />
+      )}
     </>
   );
 }

@@ -54,8 +54,11 @@ export class Workspace {
     this.activate(shown);
   }
 
+  /** A new chat is offered the harness, folder and host of the one that was in front. */
   openInNewTab(chat: string | null): void {
+    const { harness, cwd, peer } = this.layout.value.active.tab.view.heading ?? {};
     const active = this.#create(chat);
+    active.tab.newChat = { harness, cwd, peer };
     this.#change({ tabs: [...this.layout.value.tabs, active], active, inspector: null });
   }
 
