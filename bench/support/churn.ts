@@ -5,6 +5,7 @@ import { runInNewContext } from 'node:vm';
 import type { InspectionEvent } from 'xstate';
 import { connect } from '../../src/client-node.js';
 import { startDaemon } from '../../src/host/daemon.js';
+import { TRACE_STEPS } from '../../src/model/trace/limits.js';
 import { scriptedAgent } from '../../src/testing/scripted-agent.js';
 import type { Bench } from './bench.js';
 import { InstantHome } from './instant-home.js';
@@ -47,6 +48,14 @@ const agents = {
   }),
 };
 
+async function fillRecorder(home: string): Promise<void> {
+  const client = await connect({ home });
+  const tab = await client.newChat({ harness: 'scripted', policy: 'approve-all' });
+  // A turn takes at least four steps.
+  for (let turn = 0; turn < TRACE_STEPS / 4; turn++) await tab.prompt('hello').result;
+  await client.close();
+}
+
 /**
  * What a busy hour brings, with the pauses left out: each second a chat with its tabs, every ten a
  * page and a peer, every minute an agent process. The daemons and clients share this heap.
@@ -86,6 +95,8 @@ export async function churn(bench: Bench): Promise<void> {
     await client.close();
   }
 
+  // The flight recorders are bounded, but the peer's would still be filling at the end of the hour.
+  for (const { home } of [here, there]) await fillRecorder(home);
   const quarter = bench.quick ? 150 : 900;
   const samples = [];
   for (let second = 1; second <= 4 * quarter; second++) {

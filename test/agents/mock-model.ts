@@ -29,8 +29,9 @@ const toolCall = (name: string, input: object) => ({
 function respond({ messages, tools = [] }: ModelRequest): object {
   const markers = markersIn(messages);
   const { verb, text, at } = markers.at(-1) ?? { verb: 'say', text: 'No marker.', at: 0 };
-  // Both agents ask for a chat's title after its first prompt, in a request that offers no tools.
-  if (tools.length === 0 && verb !== 'recall') return { content: '{"title":"A mock chat"}' };
+  // Both agents ask for a chat's title in a request that offers no tools and quotes the prompt.
+  const isQuoted = !/^"\[\[[^\]]*\]\]"$/.test(JSON.stringify(messages[at]?.content));
+  if (tools.length === 0 && isQuoted) return { content: '{"title":"A mock chat"}' };
   if (messages.slice(at).some(({ role }) => role === 'tool')) return { content: 'Finished.' };
   const isClaude = tools.some((tool) => tool.function.name === 'Bash');
   switch (verb) {

@@ -1,9 +1,11 @@
+import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { join as commandLine } from 'shlex';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { acpClient } from '../support/acp-client.js';
-import { CLI, startProgram, testCli } from '../support/cli.js';
+import { CLI, testCli } from '../support/cli.js';
 import { agentEnv, CODEX_OFFLINE } from './agent-homes.js';
 import { startMockModel } from './mock-model.js';
 
@@ -133,17 +135,17 @@ describe.each([
   it('holds a chat with acpx through `statechat acp`', async () => {
     const { env, cwd } = person();
     const agent = commandLine([process.execPath, CLI, 'acp']);
-    const acpx = (...args) => {
-      const argv = ['acpx', '--agent', agent, '--format', 'quiet', '--ttl', '1', ...args];
-      const { child, ended } = startProgram(argv, { env, cwd });
-      child.stdin.end();
-      return ended;
+    const argv = ['--agent', agent, '--format', 'quiet', '--approve-all'];
+    const acpx = async (...args) => {
+      const running = promisify(execFile)('acpx', [...argv, ...args], { env, cwd });
+      running.child.stdin.end();
+      return (await running).stdout;
     };
-    expect((await acpx('sessions', 'new')).code).toBe(0);
-    expect((await acpx('prompt', '[[say marmalade]]')).stdout).toBe('marmalade\n');
-    expect((await acpx('--approve-all', 'prompt', `[[touch ${join(cwd, 'a')}]]`)).code).toBe(0);
+    await acpx('sessions', 'new');
+    onTestFinished(() => acpx('sessions', 'close'));
+    expect(await acpx('prompt', '[[say marmalade]]')).toBe('marmalade\n');
+    await acpx('prompt', `[[touch ${join(cwd, 'a')}]]`);
     expect(existsSync(join(cwd, 'a'))).toBe(true);
-    expect((await acpx('prompt', '[[recall]]')).stdout).toBe('I was told: marmalade\n');
-    expect((await acpx('sessions', 'close')).code).toBe(0);
+    expect(await acpx('prompt', '[[recall]]')).toBe('I was told: marmalade\n');
   });
 });
