@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../src/client-node.js';
-import { heavyChats, keysOf, pagesOf, rowsOf } from '../list/support/rows.js';
+import { heavyChats, keysOf, pagesOf, rowsOf, summary } from '../list/support/rows.js';
 import { ranIn, testHome } from '../support/test-daemon.js';
 import { plainDaemon, serveDaemons } from './support/plain-daemon.js';
 import { cli, eventually, hostProcess, relay } from './support/processes.js';
@@ -64,6 +64,25 @@ test('across a partition, a watch and a tab catch up, and a prompt lands once', 
     expect(list.getSnapshot().rows.map((row) => row.name)).toEqual(['lab/work', 'lab/more']);
   });
   expect(ranIn(lab.home)).toEqual(['from the lab', 'from the desk']);
+});
+
+test('a long reply crosses one link whole while another peer floods its own', async () => {
+  const { desk } = await pair();
+  const loud = plainDaemon([summary('noise')]);
+  const { peers, close } = await serveDaemons({ loud });
+  onTestFinished(close);
+  await desk.client.request('_acpmux/peer_add', { name: 'loud', ...peers.loud, wait: true });
+  const client = await connect({ home: desk.home });
+  onTestFinished(() => client.close());
+
+  const reply = client.openTab('lab/work').prompt('chunks 5000').text();
+  for (let turnCount = 1; turnCount <= 20_000; turnCount++) {
+    loud.changed(summary('noise', { turnCount }));
+  }
+  expect(await reply).toBe(Array.from({ length: 5000 }, (_, n) => `${n} `).join(''));
+  await eventually(async () =>
+    expect(await desk.list({ peer: 'loud' })).toMatchObject([{ turnCount: 20_000 }]),
+  );
 });
 
 test('25 peers with 210 heavy chats each are listed whole, with tools exactly when asked', async () => {
