@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { models } from '../../src/testing/models/index.js';
 import { pathsOf } from '../../src/testing/models/model.js';
 import { runScript } from '../../src/testing/simulation/run-script.js';
-import { schedules } from '../../src/testing/simulation/schedules.js';
 import { CORNERS, REGRESSIONS } from './scripts.js';
+import { schedules } from './simulation/schedules.js';
 
 const QUICK = { seed: 1, numRuns: 200, unbiased: true };
 
@@ -11,8 +11,8 @@ const scenarioOf = ([name, script]) => ({ name, run: (options) => runScript(scri
 
 /** All that layers 2 and 3 run on every change, by group. Each has a `name` and a `run`. */
 export const SCENARIOS = {
-  ...Object.fromEntries(models.map((model) => [model.name, pathsOf(model)])),
   'rare corners': Object.entries(CORNERS).map(scenarioOf),
   'past defects': Object.entries(REGRESSIONS).map(scenarioOf),
+  ...Object.fromEntries(models.map((model) => [model.name, pathsOf(model)])),
   'seeded schedules': fc.sample(schedules, QUICK).map((script) => scenarioOf([script, script])),
 };

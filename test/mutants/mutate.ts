@@ -50,8 +50,13 @@ export function mutantsOf(machine: AnyStateMachine): Mutant[] {
       const id = transitionId(transition);
       const slot = [...home, ...slotOf(node, transition)];
       const { eventType, guard, actions } = transition;
-      const branch = (node.transitions.get(eventType) ?? node.always!).indexOf(transition);
-      add(`${id} | drop the transition`, [id], without(slot, branch));
+      const siblings = node.transitions.get(eventType) ?? node.always!;
+      const branch = siblings.indexOf(transition);
+      const isOnlyBranch = siblings.length === 1;
+      const dropped = isOnlyBranch
+        ? edit(machine.config, slot.slice(0, -1), omit(slot.at(-1)))
+        : without(slot, branch);
+      add(`${id} | drop the transition`, [id], dropped);
       if (guard) {
         const flipped = edit(machine.config, [...slot, branch, 'guard'], () => not(guard));
         add(`${id} | flip the guard`, [id, pathOf(node)], flipped);
@@ -95,3 +100,8 @@ function edit(value, [key, ...rest]: Path, change: (old: unknown) => unknown) {
   const list = [value].flat();
   return list.with(key, edit(list[key], rest, change));
 }
+
+const omit =
+  (key) =>
+  ({ [key]: _, ...rest }) =>
+    rest;

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { assign, setup } from 'xstate';
-import { unreadable } from '../world/simulated-transcript.js';
+import { transcriptError } from '../../model/transcript/errors.js';
 import { defineModel } from './model.js';
 
 /** More than it takes to open, read, count and drain a long transcript. */
-const READS = 14;
+const READS = 8;
 
 const machine = setup({
   types: {} as { context: { reads: number; waiters: number } },
@@ -51,7 +51,7 @@ export const cancelledRead = defineModel({
     transcript.reads.shut();
     const { usage } = transcript.files;
     const page = world.openPage('page');
-    const tab = page.openTab();
+    const tab = page.openTab(null, { history: 1 });
     const waiters: { close(): unknown; outcome?: 'indexed' | 'failed' }[] = [];
     let readBeforeStop: number | undefined;
 
@@ -78,7 +78,7 @@ export const cancelledRead = defineModel({
         },
         leave: () => waiters.shift()?.close(),
         finishScan: () => transcript.reads.open(),
-        failScan: () => transcript.reads.failOne(unreadable(transcript.path)),
+        failScan: () => transcript.reads.failOne(transcriptError('unreadable', transcript.path)),
       },
 
       check(now) {

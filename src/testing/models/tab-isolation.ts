@@ -114,7 +114,10 @@ export const tabIsolation = defineModel({
         daemonAnswers: () => deliver(routes.daemon),
         hostAnswers: () => deliver(routes.host),
         hostTimesOut: () => stage.wait(250),
-        allArrives: () => stage.world.heal(),
+        allArrives() {
+          routes.daemon.release();
+          routes.host.release();
+        },
         allowInOne: () => ui.allow('one'),
       },
 

@@ -23,6 +23,7 @@ export class Route {
   readonly #holds = new Map<Direction, string>();
   readonly #stalledDials = new Set<() => void>();
   readonly #answers = new Map<string, unknown[]>();
+  readonly #tamperings = new Map<string, (frame: string) => string | undefined>();
   #dials: 'admitted' | 'stalled' | Error = 'admitted';
   #links: Link[] = [];
 
@@ -62,11 +63,11 @@ export class Route {
       down: new Pipe((frame) => this.#isHeld('down', frame)),
     };
     this.#links.push(link);
-    accept(endOf(link.down, link.up));
+    accept({ ...endOf(link.down, link.up), send: (frame) => this.#write(link.down, frame) });
     const send = (frame: string): void => {
       const answer = this.#answers.size > 0 && this.#answerTo(frame);
       if (answer) link.down.write(answer);
-      else link.up.write(frame);
+      else this.#write(link.up, frame);
     };
     return { ...endOf(link.up, link.down), send };
   }
@@ -122,6 +123,11 @@ export class Route {
     this.#answers.set(method, [...(this.#answers.get(method) ?? []), answer]);
   }
 
+  /** Changes the next frame that contains a text, in either direction. With undefined it is lost. */
+  tamperWithNext(text: string, change: (frame: string) => string | undefined): void {
+    this.#tamperings.set(text, change);
+  }
+
   /** Closes every link. The frames that were held are lost. */
   cut(): void {
     for (const { up, down } of this.#links.splice(0)) {
@@ -146,6 +152,7 @@ export class Route {
   /** Ends every fault. */
   heal(): void {
     this.#answers.clear();
+    this.#tamperings.clear();
     this.admitDials();
     this.release();
     this.landStranded();
@@ -162,6 +169,13 @@ export class Route {
     if (from === undefined || !frame.includes(from)) return false;
     this.#holds.set(direction, '');
     return true;
+  }
+
+  #write(pipe: Pipe, frame: string): void {
+    const [text, change] = [...this.#tamperings].find(([text]) => frame.includes(text)) ?? [];
+    if (text) this.#tamperings.delete(text);
+    const written = change ? change(frame) : frame;
+    if (written !== undefined) pipe.write(written);
   }
 
   #answerTo(frame: string): string | undefined {

@@ -2,9 +2,8 @@ import { ErrorCode, invalidParams, StatechatError } from '../../model/errors.js'
 import { MAX_BACKLOG_BYTES } from '../../model/limits.js';
 import { transcriptError } from '../../model/transcript/errors.js';
 import { START_STEPS } from '../world/puppet.js';
-import { unreadable } from '../world/simulated-transcript.js';
-import { CHAT, DAEMON, move, PAGE, ROUTE } from './move.js';
-import type { PageName, Scene } from './scene.js';
+import { begin, CHAT, DAEMON, move, PAGE, ROUTE } from './move.js';
+import { CHATS, type PageName, type Scene } from './scene.js';
 
 const DIRECTION = ['up', 'down'] as const;
 const GATE = ['shut', 'open', 'letOne'] as const;
@@ -44,8 +43,10 @@ export const TIME_MOVES = {
 export const NETWORK_MOVES = {
   hold: move([ROUTE, DIRECTION], (scene, from, way) => scene.route(from).hold(way)),
   holdAtPrompt: move([ROUTE], (scene, from) => scene.route(from).hold('up', 'session/prompt')),
+  holdAt: move([ROUTE, METHODS], (scene, from, method) => scene.route(from).hold('up', method)),
   deliverOne: move([ROUTE, DIRECTION], (scene, from, way) => scene.route(from).deliverOne(way)),
   release: move([ROUTE], (scene, from) => scene.route(from).release()),
+  releaseOnly: move([ROUTE, DIRECTION], (scene, from, way) => scene.route(from).release(way)),
   congest: move([ROUTE], (scene, from) => scene.route(from).congest(MAX_BACKLOG_BYTES + 1)),
   cut: move([ROUTE], (scene, from) => scene.route(from).cut()),
   strand: move([ROUTE], (scene, from) => scene.route(from).strand()),
@@ -60,8 +61,23 @@ export const NETWORK_MOVES = {
   heal: move([ROUTE], (scene, from) => scene.route(from).heal()),
 };
 
-/** A daemon that answers wrongly. */
+/** A daemon that answers wrongly, or as another implementation might. */
 export const ANSWER_MOVES = {
+  shortPage: move([ROUTE, ['_acpmux/attach', '_acpmux/events']], (scene, from, method) =>
+    scene
+      .route(from)
+      .tamperWithNext(`"method":"${method}"`, (frame) => frame.replace(/"limit":\d+/, '"limit":1')),
+  ),
+  skipAcceptance: move([ROUTE], (scene, from) =>
+    scene.route(from).tamperWithNext('"method":"_acpmux/prompt_accepted"', () => undefined),
+  ),
+  lagWatch: move([ROUTE], (scene, from) => {
+    const lagged = { jsonrpc: '2.0', method: '_acpmux/lagged', params: { watch: true } };
+    scene.route(from).tamperWithNext('"recordKind"', () => JSON.stringify(lagged));
+  }),
+  refuseSeq: move([ROUTE, ['_acpmux/attach', '_acpmux/events']], (scene, from, method) =>
+    scene.route(from).answerNext(method, invalidParams('cursor_future', 'cursor_future')),
+  ),
   refuseNext: move([ROUTE, METHODS], (scene, from, method) =>
     scene.route(from).answerNext(method, outOfOrder()),
   ),
@@ -89,13 +105,34 @@ export const HOST_MOVES = {
 
 export const DAEMON_MOVES = {
   crash: move([DAEMON], (scene, name) => scene.daemon(name).crash()),
-  shutDown: move([DAEMON], (scene, name) => scene.daemon(name).stop()),
+  shutDown: move([DAEMON], (scene, name) => {
+    scene.daemon(name).stop().catch(scene.world.runtime.onError);
+  }),
   start: move([DAEMON], (scene, name) => scene.daemon(name).start()),
   crashAndStart: move([DAEMON], async (scene, name) => {
     await scene.daemon(name).crash();
     await scene.daemon(name).start();
   }),
+  /** Its agent is in the middle of asking for permission. */
+  shutDownAsked: move([CHAT], (scene, chat) => {
+    scene.agent(chat)?.ask(scene.word(chat));
+    scene.daemon(CHATS[chat]).stop().catch(scene.world.runtime.onError);
+  }),
   commits: move([DAEMON, GATE], (scene, name, how) => scene.daemon(name).commits[how]()),
+};
+
+export const PEER_MOVES = {
+  addPeerAgain: move([['lab']], (scene, name) => {
+    begin(scene.daemon('home').request('_acpmux/peer_add', { name, url: `wss://${name}` }));
+  }),
+};
+
+/** With `nats` in a script, its daemons find each other through NATS. */
+export const NATS_MOVES = {
+  nats: move([['stall', 'heal', 'fail', 'restartEmpty', 'goDown']], ({ world }, how) =>
+    world.nats[how](),
+  ),
+  listenAnew: move([DAEMON], (scene, name) => scene.daemon(name).listenAnew()),
 };
 
 export const AGENT_MOVES = {
@@ -131,10 +168,16 @@ export const FILE_MOVES = {
   }),
   remove: move([], (scene) => transcriptOf(scene).remove()),
   reads: move([GATE], (scene, how) => transcriptOf(scene).reads[how]()),
-  failRead: move([['changed', 'unreadable']], (scene, how) => {
-    const { reads, path } = transcriptOf(scene);
-    reads.failOne(how === 'changed' ? transcriptError('changed', path) : unreadable(path));
-  }),
+  failRead: move(
+    [
+      ['changed', 'unreadable'],
+      ['reads', 'counts'],
+    ],
+    (scene, how, gate) => {
+      const transcript = transcriptOf(scene);
+      transcript[gate].failOne(transcriptError(how, transcript.path));
+    },
+  ),
 };
 
 /** Too slow to draw at random. Scripts that are written by hand use them. */

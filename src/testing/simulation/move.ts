@@ -20,7 +20,7 @@ export function begin(work: Promise<unknown> | undefined): void {
 }
 
 export const PAGE = ['A', 'B', 'C'] as const;
-export const TAB = ['A1', 'A2', 'B1', 'C1'] as const;
+export const TAB = ['A1', 'A2', 'B1', 'C1', 'A0'] as const;
 export const CHAT = ['a', 'b', 'file', 'remote'] as const;
 export const DAEMON = ['home', 'lab'] as const;
 export const ROUTE = [...PAGE, ...DAEMON] as const;

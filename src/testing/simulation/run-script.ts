@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { ModelFailure } from '../models/model.js';
 import { World, type WorldOptions } from '../world/world.js';
+import { EXPECTATIONS } from './expectations.js';
 import * as faults from './fault-moves.js';
 import type { Move } from './move.js';
 import * as people from './person-moves.js';
@@ -12,6 +13,7 @@ export const MOVES: Record<string, Move> = Object.assign(
   {},
   ...Object.values(people),
   ...Object.values(faults),
+  EXPECTATIONS,
 );
 
 /** Arguments that bring the second daemon into a script. */
@@ -37,7 +39,7 @@ export async function runScript(script: string, options: ScriptOptions = {}): Pr
   try {
     try {
       const scene = new Scene(world);
-      await scene.begin(lines.flat().some((word) => FLEET_ARGUMENTS.includes(word)));
+      await scene.begin(fleetOf(lines.flat()));
       for (const line of lines) await playLine(scene, line);
       await checkAtRest(scene);
     } finally {
@@ -50,6 +52,11 @@ export async function runScript(script: string, options: ScriptOptions = {}): Pr
   } catch (error) {
     throw new ModelFailure(`The script failed: ${script}`, error, world.recorder.trace());
   }
+}
+
+function fleetOf(words: string[]): 'alone' | 'peers' | 'nats' {
+  if (words.includes('nats')) return 'nats';
+  return words.some((word) => FLEET_ARGUMENTS.includes(word)) ? 'peers' : 'alone';
 }
 
 async function playLine(scene: Scene, [name = '', ...words]: string[]): Promise<void> {

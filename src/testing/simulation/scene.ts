@@ -13,11 +13,19 @@ import type { World } from '../world/world.js';
 import { Words, wordsIn } from './words.js';
 
 /** Each page's daemon. All pages share one page host. */
-export const PAGES = { A: 'home', B: 'home', C: 'lab' } as const;
+export const PAGES = {
+  A: 'home',
+  B: 'home',
+  C: 'lab',
+  spareAtHome: 'home',
+  spareAtLab: 'lab',
+} as const;
 /** Each tab's page, the chat that it opens on, and how many records it opens with. */
 export const TABS = {
   A1: { page: 'A', chat: 'a', history: 400 },
   A2: { page: 'A', chat: 'b', history: 4 },
+  /** As a script's tab: it shows only what follows. */
+  A0: { page: 'A', chat: 'new', history: 0 },
   B1: { page: 'B', chat: 'a', history: 4 },
   C1: { page: 'C', chat: 'a', history: 400 },
 } as const;
@@ -57,10 +65,15 @@ export class Scene {
 
   constructor(readonly world: World) {}
 
-  /** Starts the daemons, which mirror each other if there are two, and gives each chat a past. */
-  async begin(hasPeer: boolean): Promise<void> {
-    const home = await this.world.startDaemon('home', { peers: hasPeer ? ['lab'] : [] });
-    if (hasPeer) await this.world.startDaemon('lab', { peers: ['home'] });
+  /** Starts the daemons, and gives each chat a past. */
+  async begin(fleet: 'alone' | 'peers' | 'nats'): Promise<void> {
+    const hasPeer = fleet !== 'alone';
+    const towards = (peer: DaemonName) => ({
+      peers: fleet === 'peers' ? [peer] : [],
+      nats: fleet === 'nats',
+    });
+    const home = await this.world.startDaemon('home', towards('lab'));
+    if (hasPeer) await this.world.startDaemon('lab', towards('home'));
     this.ids.set('file', home.transcript.chat);
     home.transcript.rotate([this.word('file')]);
     for (const chat of ['a', 'b', ...(hasPeer ? (['remote'] as const) : [])] as const) {

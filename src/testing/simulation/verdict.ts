@@ -57,8 +57,8 @@ function retryByHand(scene: Scene): void {
   }
   // A page that opens takes over what closed ones left in the journal.
   if (scene.world.host.journalled.size > 0) {
-    for (const name of ['B', ...(scene.daemon('lab') ? (['C'] as const) : [])] as const)
-      scene.page(name);
+    for (const { name } of scene.world.daemons)
+      scene.page(name === 'home' ? 'spareAtHome' : 'spareAtLab');
   }
   for (const { tab } of scene.tabs.values()) {
     if (tab.view.status === 'failed') tab.select(tab.view.chat);
@@ -122,10 +122,14 @@ async function checkTab(
   const brief = (row: Row): string =>
     `${row.role} ${row.kind} ${row.text.trimEnd()} ${'status' in row ? row.status : ''}`;
   const { rows, permissions, queue, sends, running } = view;
+  // Nothing tells a tab that the file behind an adopted chat's past has been replaced since.
+  const isAdopted = chat === scene.ids.get('file') && _meta?.statechat?.source !== 'transcript';
+  const ownOf = (all: readonly Row[]): readonly Row[] =>
+    isAdopted ? all.filter(({ role, text }) => role === 'user' || text.startsWith('re ')) : all;
   assert.deepEqual(
     {
       name,
-      rows: rows.map(brief),
+      rows: ownOf(rows).map(brief),
       permissions: permissions.map((it) => it.permissionId),
       queue,
       sends,
@@ -133,7 +137,7 @@ async function checkTab(
     },
     {
       name,
-      rows: fold.rows.map(brief),
+      rows: ownOf(fold.rows).map(brief),
       permissions: pending.map((it) => it.permissionId),
       queue: [],
       sends: [],

@@ -11,6 +11,7 @@ import {
   type SnapshotFrom,
   type StateValue,
 } from 'xstate';
+import { pathOf } from '../../model/trace/chart.js';
 import { type Effect, effectOf } from '../../model/trace/effect.js';
 
 /** What XState itself sends: the start, a timer, or the end of invoked work. */
@@ -35,6 +36,7 @@ export interface Step<M extends AnyStateMachine = AnyStateMachine> {
   left(state: string): boolean;
 }
 
+const MAX_MICROSTEPS = 1000;
 const IDLE_WORK = fromTransition((state) => state, undefined);
 
 /** Steps a machine with its own guards and assignments, while its effects are only noted. */
@@ -47,6 +49,8 @@ export class Stepper {
   constructor(machine: AnyStateMachine) {
     const work = Object.keys(machine.implementations.actors).map((name) => [name, IDLE_WORK]);
     this.machine = machine.provide({ actors: Object.fromEntries(work) });
+    // Eventless transitions that go round for ever must fail the step, not hang it.
+    this.machine.options.maxIterations = MAX_MICROSTEPS;
     // Only inspection tells of eventless transitions.
     const inspect = (event: InspectionEvent): void => {
       if (event.type === '@xstate.microstep') this.#transitions.push(...event._transitions);
@@ -101,15 +105,20 @@ export class Stepper {
     after: AnyMachineSnapshot,
   ): Step {
     const effects = this.#effects.splice(0);
+    const transitions = this.#transitions.splice(0);
+    // A machine may pass through a state as it starts.
+    const wasIn = (state: string): boolean =>
+      before?.matches(state) ??
+      transitions.some(({ source }) => `${pathOf(source)}.`.startsWith(`${state}.`));
     return {
       before: before ?? after,
       event,
       after,
       effects,
-      transitions: this.#transitions.splice(0),
+      transitions,
       did: (name) => effects.some((one) => one.name === name && one.kind !== 'wait'),
       entered: (state) => after.matches(state) && !before?.matches(state),
-      left: (state) => !after.matches(state) && !!before?.matches(state),
+      left: (state) => !after.matches(state) && wasIn(state),
     };
   }
 }

@@ -42,23 +42,25 @@ export function walkMachine(walk: Walk): WalkReport {
   const situations = new Map<string, Situation>();
   const taken = new Set<AnyTransitionDefinition>();
   const open = new Set<Situation>();
+  const armed = new Set<string>();
   let steps = 0;
 
   const keyOf = ({ value, context }: AnyMachineSnapshot): string =>
     JSON.stringify([value, walk.identity?.(context) ?? { ...context, view: undefined }]);
 
-  function transition(previous: Situation, { event, stale }: Offer): Situation {
+  function transition(previous: Situation, { event, kind }: Offer): Situation {
     const before = previous.step?.after;
     const step = before ? stepper.step(before, event) : stepper.start(event.input);
     const key = step.after === before ? previous.key : keyOf(step.after);
     const arrival: Situation = { key, step, previous, sources: new Set() };
-    const broken = brokenRule(walk, step) ?? (stale && staleRule(step));
+    const broken = brokenRule(walk, step) ?? (kind && RULES[kind](step));
     if (broken) throw new Halt(`Broken: ${broken}\n${describePath(arrival)}`);
     if (situations.size > MAX_SITUATIONS) {
       throw new Halt(`The walk has no end. Give it "within" or "identity". It came to ${key}`);
     }
     steps++;
     for (const one of step.transitions) taken.add(one);
+    for (const effect of step.effects) if (effect.kind === 'wait') armed.add(effect.name);
     const situation = situations.get(key) ?? arrival;
     situations.set(key, situation);
     situation.sources.add(previous);
@@ -104,10 +106,19 @@ export function walkMachine(walk: Walk): WalkReport {
       : [
           ...unreached.map((node) => `Never reached: ${pathOf(node)}`),
           ...untaken.map((one) => `Never taken: ${transitionId(one)}`),
+          ...Object.keys(walk.waits ?? {})
+            .filter((name) => !armed.has(name))
+            .map((name) => `Never waited for: ${name}`),
           ...trapped(walk, [...situations.values()], open),
         ],
   };
 }
+
+const RULES = {
+  stale: staleRule,
+  result: ({ transitions }: Step) =>
+    transitions.length === 0 ? 'a result that a state waits for is never ignored' : undefined,
+};
 
 function staleRule({ before, after, effects }: Step): string | undefined {
   const text = ({ value, context }: AnyMachineSnapshot): string => JSON.stringify([value, context]);

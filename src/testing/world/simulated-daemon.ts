@@ -4,21 +4,28 @@ import { memoryChannels } from '../../io/memory-channel.js';
 import { Rpc } from '../../io/rpc.js';
 import type { Method, ParamsOf, ResultOf } from '../../model/wire.js';
 import type { FaultyNetwork } from '../network/faulty-network.js';
+import type { Route } from '../network/route.js';
 import { Gate } from './gate.js';
 import { Puppet } from './puppet.js';
+import type { SimulatedNats } from './simulated-nats.js';
 import { SimulatedTranscript } from './simulated-transcript.js';
 
 export interface DaemonOptions {
   /** The names of the daemons that it mirrors. */
   peers?: readonly string[];
+  /** Whether it joins the fleet on NATS. */
+  nats?: boolean;
 }
 
-interface Running {
-  hub: Hub;
-  /** A link on which nothing goes wrong, for setting the scene and reading the truth. */
-  direct: Rpc;
-  unlisten(): void;
+interface Surroundings {
+  runtime: Runtime;
+  network: FaultyNetwork;
+  nats: SimulatedNats;
 }
+
+/** An adopted transcript goes on with the harness that wrote it. */
+const HARNESSES = { claude: { argv: ['puppet'], mode: 'ask' } };
+const FLEET = { nats: 'nats://nats', secret: 'a secret for simulations', allowCleartext: true };
 
 /** A real hub, with its store in memory, that can be crashed and started again. */
 export class SimulatedDaemon {
@@ -26,68 +33,95 @@ export class SimulatedDaemon {
   readonly transcript = new SimulatedTranscript();
   /** While this is shut, what the hub has staged is not yet on disk. */
   readonly commits = new Gate();
-  readonly #runtime: Runtime;
-  readonly #network: FaultyNetwork;
-  readonly #peers: readonly string[];
-  #running: Running | undefined;
+  readonly #world: Surroundings;
+  readonly #options: DaemonOptions;
+  readonly #dialled = new Set<Route>();
+  /** `direct` is a link on which nothing goes wrong, for setting the scene and reading the truth. */
+  #running: { hub: Hub; direct: Rpc; unlisten(): void; stopped?: Promise<void> } | undefined;
   #disk: Buffer | undefined;
+  #port = 0;
 
   constructor(
     readonly name: string,
-    runtime: Runtime,
-    network: FaultyNetwork,
-    { peers = [] }: DaemonOptions,
+    world: Surroundings,
+    options: DaemonOptions,
   ) {
-    this.#runtime = runtime;
-    this.#network = network;
-    this.#peers = peers;
+    this.#world = world;
+    this.#options = options;
   }
 
-  get isUp(): boolean {
-    return this.#running !== undefined;
-  }
-
+  /** One that has been told to stop, and has not yet, is crashed first. */
   async start(): Promise<void> {
+    if (this.#running?.stopped) await this.crash();
     if (this.#running) return;
+    const { runtime, network, nats } = this.#world;
     const { agent } = this.puppet;
-    const peers = this.#peers.map((peer) => [peer, { url: `wss://${peer}` }]);
+    const peers = (this.#options.peers ?? []).map((peer) => [peer, { url: `wss://${peer}` }]);
+    const fleet = this.#options.nats ? { ...FLEET, name: this.name } : undefined;
     const hub = await createHub({
-      ...this.#runtime,
+      ...runtime,
       snapshot: this.#disk,
       cwd: '/work',
       agents: { puppet: agent, claude: agent },
-      config: { defaultHarness: 'puppet', peers: Object.fromEntries(peers) },
+      config: {
+        harnesses: HARNESSES,
+        defaultHarness: 'puppet',
+        peers: Object.fromEntries(peers),
+        fleet,
+      },
       transcripts: this.transcript.files,
-      dial: ({ url }, signal) => this.#network.route(this.name, new URL(url).host).dial(signal),
+      dial: ({ url }, signal) => {
+        const route = network.route(this.name, new URL(url).hostname);
+        this.#dialled.add(route);
+        return route.dial(signal);
+      },
+      openBucket: (_urls, _bucket, signal) => nats.open(this.name, signal),
       defer: (commit) => void this.commits.pass().then(commit),
     });
     const [ours, theirs] = memoryChannels();
     hub.accept(theirs);
-    const unlisten = this.#network.listen(this.name, (channel) => hub.accept(channel));
+    const unlisten = network.listen(this.name, (channel) => hub.accept(channel));
     this.#running = { hub, direct: new Rpc(ours, {}), unlisten };
+    this.listenAnew();
+  }
+
+  /** Tells the fleet on NATS of a new address. */
+  listenAnew(): void {
+    this.#running?.hub.joinFleet(`${this.name}:${++this.#port}`);
   }
 
   /** Only what was committed survives, and nobody is told anything. */
   async crash(): Promise<void> {
     const running = this.#running;
     if (!running) return;
+    this.#running = undefined;
     this.#disk = running.hub.snapshot();
     running.unlisten();
-    for (const peer of this.#peers) this.#network.route(this.name, peer).cut();
-    await this.#close(running);
+    for (const route of this.#dialled) route.cut();
+    this.#world.nats.disconnect(this.name);
+    // What the dead hub goes on to do reaches nobody, and must take no time.
+    const closed = running.hub.close();
+    this.puppet.exit.open();
+    this.commits.open();
+    await closed;
   }
 
-  /** Shuts down in good order. */
+  /** Shuts down in good order, which may take time. */
   async stop(): Promise<void> {
     const running = this.#running;
-    if (!running) return;
+    if (!running || running.stopped) return;
     const { base } = running.hub;
     const { close } = base;
     base.close = () => {
-      this.#disk = running.hub.snapshot();
+      if (this.#running === running) {
+        this.#running = undefined;
+        this.#disk = running.hub.snapshot();
+        running.unlisten();
+      }
       close();
     };
-    await this.#close(running);
+    running.stopped = running.hub.close();
+    await running.stopped;
   }
 
   async request<M extends Method>(method: M, params: ParamsOf<M>): Promise<ResultOf<M>> {
@@ -112,15 +146,5 @@ export class SimulatedDaemon {
     this.puppet.behave();
     this.commits.open();
     this.transcript.heal();
-  }
-
-  async #close({ hub, unlisten }: Running): Promise<void> {
-    this.#running = undefined;
-    const closed = hub.close();
-    // An agent that will not go would need time to pass, and nothing else waits for that here.
-    this.puppet.exit.open();
-    this.commits.open();
-    await closed;
-    unlisten();
   }
 }

@@ -1,10 +1,6 @@
-import { transcriptError } from '../../model/transcript/errors.js';
 import { COUNT_BLOCK_BYTES } from '../../model/transcript/limits.js';
 import { MemoryFiles } from '../memory-files.js';
 import { Gate } from './gate.js';
-
-/** What a read gets from a disk that fails. */
-export const unreadable = (path: string): Error => transcriptError('unreadable', path);
 
 let padding: Buffer | undefined;
 

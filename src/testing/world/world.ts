@@ -9,6 +9,7 @@ import { replayTrace } from '../replay/replay-trace.js';
 import { SimulatedClock } from '../simulated-clock.js';
 import { type DaemonOptions, SimulatedDaemon } from './simulated-daemon.js';
 import { SimulatedHost } from './simulated-host.js';
+import { SimulatedNats } from './simulated-nats.js';
 
 export interface WorldOptions {
   /** Hears every step of every machine in the world, as the flight recorder tells of it. */
@@ -26,6 +27,7 @@ export class World {
   readonly clock = new SimulatedClock();
   readonly network = new FaultyNetwork();
   readonly host = new SimulatedHost(this.network, 'host');
+  readonly nats = new SimulatedNats(this.clock);
   readonly daemons: SimulatedDaemon[] = [];
   /** Of every actor in the world. */
   readonly recorder: FlightRecorder;
@@ -52,7 +54,7 @@ export class World {
   }
 
   async startDaemon(name = 'home', options: DaemonOptions = {}): Promise<SimulatedDaemon> {
-    const daemon = new SimulatedDaemon(name, this.runtime, this.network, options);
+    const daemon = new SimulatedDaemon(name, this, options);
     this.daemons.push(daemon);
     await daemon.start();
     return daemon;
@@ -78,6 +80,7 @@ export class World {
   heal(): void {
     for (const route of this.network.routes) route.heal();
     for (const daemon of this.daemons) daemon.heal();
+    this.nats.heal();
   }
 
   /** Throws the first error that had no caller to go to, such as that of a failed actor. */
@@ -100,7 +103,7 @@ export class World {
     const left = {
       actors: this.actors,
       timers: this.clock.pending,
-      links: this.network.routes.filter(({ links }) => links > 0).length,
+      links: this.network.routes.filter(({ links }) => links > 0).length + this.nats.connections,
       files: usages.filter(({ open, watches }) => open + watches > 0).length,
     };
     assert.deepEqual(left, { actors: [], timers: 0, links: 0, files: 0 });

@@ -5,10 +5,12 @@ import {
   DAEMON_MOVES,
   FILE_MOVES,
   HOST_MOVES,
+  NATS_MOVES,
   NETWORK_MOVES,
-} from './fault-moves.js';
-import { LIST_MOVES, PAGE_MOVES, TAB_MOVES } from './person-moves.js';
-import { FLEET_ARGUMENTS, MOVES } from './run-script.js';
+  PEER_MOVES,
+} from '../../../src/testing/simulation/fault-moves.js';
+import { LIST_MOVES, PAGE_MOVES, TAB_MOVES } from '../../../src/testing/simulation/person-moves.js';
+import { FLEET_ARGUMENTS, MOVES } from '../../../src/testing/simulation/run-script.js';
 
 const MAX_MOVES = 30;
 
@@ -33,6 +35,21 @@ const SENDS = [
 ];
 
 const THEMES: Theme[] = [
+  {
+    moves: [
+      ...often(3, 'nats', 'wait', 'show'),
+      ...all(NATS_MOVES, DAEMON_MOVES),
+      'send',
+      'say',
+      'watch',
+      'closeTab',
+      'deleteChat',
+      'cut',
+      'partition',
+      'heal',
+    ],
+    without: [...ONE_TAB, 'file'],
+  },
   {
     moves: [...SENDS, ...all(NETWORK_MOVES), 'crashAndStart', 'commits'],
     without: [...ALONE, ...ONE_TAB],
@@ -77,7 +94,7 @@ const THEMES: Theme[] = [
     moves: [
       ...SENDS,
       ...often(3, 'show'),
-      ...all(NETWORK_MOVES, DAEMON_MOVES),
+      ...all(NETWORK_MOVES, DAEMON_MOVES, PEER_MOVES),
       'say',
       'ask',
       'answer',
@@ -127,7 +144,7 @@ const haste = fc.oneof(
 function scriptsOf({ moves, without }: Theme): fc.Arbitrary<string> {
   const lines = moves.map((name) => {
     const choices = (MOVES[name]?.choices ?? []).map((values) =>
-      fc.constantFrom(...values.filter((value) => !without.includes(value))),
+      fc.constantFrom(...values.filter((value) => ![...without, 'A0'].includes(value))),
     );
     return fc.tuple(...choices, haste).map((args) => [name, ...args].join(' ').trim());
   });

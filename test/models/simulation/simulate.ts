@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { runScript, type ScriptOptions } from './run-script.js';
+import { runScript, type ScriptOptions } from '../../../src/testing/simulation/run-script.js';
 import { schedules } from './schedules.js';
 
 export interface SimulateOptions extends ScriptOptions {

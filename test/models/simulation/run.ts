@@ -1,0 +1,43 @@
+import { writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { runScript } from '../../../src/testing/simulation/run-script.js';
+import { simulate } from './simulate.js';
+
+/** Each seed gives this many schedules, so a failure's seed replays it quickly. */
+const RUNS_A_SEED = 500;
+
+const { values, positionals: scripts } = parseArgs({
+  allowPositionals: true,
+  options: {
+    seed: { type: 'string', default: '1' },
+    runs: { type: 'string', default: '100000' },
+    minutes: { type: 'string', default: 'Infinity' },
+  },
+});
+
+function report(failure, name) {
+  const file = `.test-build/${name}.json`;
+  writeFileSync(file, JSON.stringify(failure.trace));
+  console.error(`${failure.message}\nIts trace is in ${file}\n`);
+  process.exitCode = 1;
+}
+
+for (const script of scripts) await runScript(script).catch((failure) => report(failure, 'script'));
+
+const deadline = Date.now() + Number(values.minutes) * 60_000;
+let [seed, passed] = [Number(values.seed), 0];
+for (
+  let left = scripts.length > 0 ? 0 : Number(values.runs);
+  left > 0 && Date.now() < deadline;
+  seed++
+) {
+  const runs = Math.min(left, RUNS_A_SEED);
+  left -= runs;
+  try {
+    await simulate({ seed, runs });
+    passed += runs;
+    console.log(`seed ${seed}: ${passed} schedules have passed`);
+  } catch (failure) {
+    report(failure, `seed-${seed}`);
+  }
+}
