@@ -104,7 +104,7 @@ export const CORNERS = {
   'a file is written to and moved during a drain':
     'show A1 file; reads shut; append; reads letOne; append; reads open; reads shut; append; rotate; reads open',
   'a file changes under a drain, and under the next read':
-    'show A1 file; failRead changed counts; append; failRead changed reads; rotate',
+    'show A1 file; reads shut; append; reads letOne; failRead changed reads; failRead changed reads; reads open',
   'a file cannot be read for a moment': 'show A1 file; failRead unreadable reads; append',
   'a replacement cannot be read until it is written to':
     'show A1 file; failRead unreadable reads; rotate; append',

@@ -33,7 +33,7 @@ function ask(worker, job) {
       resolve(answer);
     };
     worker.on('message', (message) => (message === 'alive' ? watchdog.refresh() : finish(message)));
-    worker.on('exit', () => finish(undefined));
+    worker.on('close', () => finish(undefined));
     worker.send(job);
   });
 }

@@ -67,4 +67,8 @@ async function play({ machine: id, name, scenarios: indexes }) {
   return { killer: undefined };
 }
 
-process.on('message', async (job) => process.send(await { survey, play }[job.type](job)));
+process.once('message', async (job) => {
+  // A scenario that waits for what will never come then ends the process, rather than hang.
+  process.channel.unref();
+  process.send(await { survey, play }[job.type](job));
+});
