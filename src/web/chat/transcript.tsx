@@ -23,6 +23,8 @@ import { usePinning } from './use-pinning.js';
 
 /** Room for the line above the first row, and for the one below the last. */
 const MARGIN_PX = 40;
+/** About what the tabs, the header and the composer take of the window's height. */
+const CHROME_PX = 180;
 /** This near the start, it asks for older turns. */
 const LOAD_OLDER_PX = 600;
 
@@ -34,6 +36,9 @@ export function Transcript({ tab, view }: { tab: Tab; view: TabView }): ReactNod
   const items = useMemo(() => itemiser.itemsOf(rows, sends), [itemiser, rows, sends]);
   const scroller = useRef<HTMLDivElement>(null);
 
+  const [following, setFollowing] = useState(true);
+  const height = innerHeight - CHROME_PX;
+
   const list = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller.current,
@@ -42,18 +47,18 @@ export function Transcript({ tab, view }: { tab: Tab; view: TabView }): ReactNod
     anchorTo: 'end',
     paddingStart: MARGIN_PX,
     paddingEnd: MARGIN_PX,
-    overscan: 1,
+    overscan: following ? 0 : 2,
     // So that the very first render is of the last rows.
-    initialRect: { width: 0, height: innerHeight },
+    initialRect: { width: 0, height },
     initialOffset: () =>
       Math.max(
         0,
-        items.reduce((sum, it) => sum + heightOf(it), 2 * MARGIN_PX - innerHeight),
+        items.reduce((sum, it) => sum + heightOf(it), 2 * MARGIN_PX - height),
       ),
   });
 
   usePinning(list, items);
-  const place = useFollowing(list);
+  const place = useFollowing(list, setFollowing);
 
   // Sending is a wish to see the end.
   const lastSend = sends.at(-1)?.promptId;
@@ -109,7 +114,7 @@ export function Transcript({ tab, view }: { tab: Tab; view: TabView }): ReactNod
           )}
         </div>
       </div>
-      {!place.following && (
+      {!following && (
         <IconButton className="to-end" icon="down" label="Go to the end" onClick={place.follow} />
       )}
     </div>

@@ -1,5 +1,5 @@
 import type { Virtualizer } from '@tanstack/react-virtual';
-import { useLayoutEffect, useRef, useState } from 'react';
+import { useLayoutEffect, useRef } from 'react';
 
 /** Scrolling down to this near the end takes up following again. */
 const FOLLOW_PX = 24;
@@ -7,8 +7,6 @@ const FOLLOW_PX = 24;
 const SLACK_PX = 2;
 
 interface Following {
-  /** Whether the end is kept in sight as the chat grows. */
-  following: boolean;
   follow(): void;
   /** Says if it was the person, going up. */
   noteScroll(scroller: Element): 'up' | undefined;
@@ -19,12 +17,14 @@ function distanceFromEnd({ scrollHeight, scrollTop, clientHeight }: Element): nu
 }
 
 /** Keeps the end in sight, until the person scrolls up. */
-export function useFollowing(list: Virtualizer<HTMLDivElement, Element>): Following {
-  const [following, setFollowing] = useState(true);
-  const last = useRef({ top: 0, following }).current;
+export function useFollowing(
+  list: Virtualizer<HTMLDivElement, Element>,
+  onChange: (following: boolean) => void,
+): Following {
+  const last = useRef({ top: 0, following: true }).current;
   const follow = (wanted: boolean): void => {
     last.following = wanted;
-    setFollowing(wanted);
+    onChange(wanted);
   };
   const keepUp = (): void => {
     const scroller = list.scrollElement;
@@ -44,7 +44,6 @@ export function useFollowing(list: Virtualizer<HTMLDivElement, Element>): Follow
   }, [list]);
 
   return {
-    following,
     follow() {
       follow(true);
       keepUp();

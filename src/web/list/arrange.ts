@@ -10,21 +10,24 @@ export interface ListFilter {
 
 export const parentOf = (chat: ListedChat): string | undefined => chat._meta?.statechat?.parentId;
 
+const searchTexts = new WeakMap<ListedChat, string>();
+
+function searchTextOf(chat: ListedChat): string {
+  let text = searchTexts.get(chat);
+  if (text === undefined) {
+    text = [chat.title, chat.name, chat.cwd, chat.harness, chat.peer].join('\n').toLowerCase();
+    searchTexts.set(chat, text);
+  }
+  return text;
+}
+
 function matcher({ text, folder }: ListFilter): (chat: ListedChat) => boolean {
-  // Unlike lower-casing, a pattern makes no copy of each field of each chat.
-  const words = (text.match(/\S+/g) ?? []).map(
-    (word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i'),
-  );
-  return (chat) =>
-    (!folder || chat.cwd === folder) &&
-    words.every(
-      (word) =>
-        word.test(chat.title ?? '') ||
-        word.test(chat.name) ||
-        word.test(chat.cwd) ||
-        word.test(chat.harness) ||
-        word.test(chat.peer ?? ''),
-    );
+  const words = text.toLowerCase().match(/\S+/g) ?? [];
+  return (chat) => {
+    // Even with no words, so that it is made as rows come and not at the first key.
+    const searched = searchTextOf(chat);
+    return (!folder || chat.cwd === folder) && words.every((word) => searched.includes(word));
+  };
 }
 
 export interface Arrangement {
@@ -35,7 +38,7 @@ export interface Arrangement {
 
 /** The chats that pass a filter, newest first, with each subagent's under the chat that began it. */
 export function arrange(all: readonly ListedChat[], filter: ListFilter): Arrangement {
-  const passing = filter.text || filter.folder ? all.filter(matcher(filter)) : all;
+  const passing = all.filter(matcher(filter));
   const children = new Map<string, ListedChat[]>();
   for (const chat of passing) {
     const parent = parentOf(chat);
