@@ -161,6 +161,18 @@ test('thoughts, plans, diffs, code and the whole of a long output can be read', 
   expect(await pane.locator('.output').textContent()).toHaveLength(40_000);
 });
 
+test('a tool’s output is shown without a terminal’s colours or an adapter’s fence', async () => {
+  const text = '```console\n\u001b[32m3 passed\u001b[0m\n```';
+  const content = [{ type: 'content', content: { type: 'text', text } }];
+  const site = await testSite({
+    script: ({ update }) =>
+      update({ sessionUpdate: 'tool_call', toolCallId: 't', title: 'Test', content }),
+  });
+  const pane = paneOf(await site.open({ chat: await site.chat('one', 'go') }));
+  await pane.getByRole('button', { name: 'Test' }).click();
+  expect(await pane.locator('.output').textContent()).toBe('3 passed');
+});
+
 test('a chat is renamed, stopped and deleted', async () => {
   const site = await testSite();
   await site.chat('taken');

@@ -134,3 +134,12 @@ test('signing out locks every browser tab, and leaves no token, draft or prompt 
   await shows(page, { messages: ['hi', 'hi', 'back again', 'back again'] });
   expect(site.ran).toEqual(['hi', 'back again']);
 });
+
+test('markdown that nests without end is shown as written, and the page goes on', async () => {
+  const site = await testSite();
+  const page = await site.open({ chat: await site.chat('one') });
+  for (const text of [`${'- '.repeat(900)}deep`, `${'>'.repeat(5000)}deeper`]) {
+    await send(page, text);
+    await eventually(() => paneOf(page).locator('.markdown').last().textContent()).toBe(text);
+  }
+});

@@ -24,3 +24,8 @@ test('a subagent stands under its parent on the same host, and no chat is lost',
 test('a subagent that matches is shown though its parent does not', () => {
   expect(sketch('NEEDLE')).toEqual(['helper']);
 });
+
+test('a search narrows as it is typed, and widens as it is erased', () => {
+  const counts = ['ne', 'needle', 'needle x', 'needle', ''].map((text) => sketch(text).length);
+  expect(counts.slice(1)).toEqual([1, 0, 1, 6]);
+});

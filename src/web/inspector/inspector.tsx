@@ -33,7 +33,7 @@ function firstSuspect(actors: TraceStep[]): TraceStep | undefined {
   return SUSPECTS.map((suspect) => alive.find(suspect)).find(Boolean) ?? alive[0] ?? actors[0];
 }
 
-export default function Inspector({ chat }: { chat: string | null }): ReactNode {
+export function Inspector({ chat }: { chat: string | null }): ReactNode {
   const { client } = useSession();
   const [source] = useState(() => new LiveTrace(client));
   const [still, setStill] = useState<Still>();

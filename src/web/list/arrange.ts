@@ -30,6 +30,17 @@ function matcher({ text, folder }: ListFilter): (chat: ListedChat) => boolean {
   };
 }
 
+const lastResults = new WeakMap<object, ListFilter & { passing: ListedChat[] }>();
+
+/** Another key can only narrow a search, so it looks only among what the last one found. */
+function filtered(all: readonly ListedChat[], filter: ListFilter): ListedChat[] {
+  const last = lastResults.get(all);
+  const narrows = last?.folder === filter.folder && filter.text.startsWith(last.text);
+  const passing = (narrows ? last.passing : all).filter(matcher(filter));
+  lastResults.set(all, { ...filter, passing });
+  return passing;
+}
+
 export interface Arrangement {
   chats: readonly ListedChat[];
   /** Those that stand under their parent. */
@@ -38,7 +49,7 @@ export interface Arrangement {
 
 /** The chats that pass a filter, newest first, with each subagent's under the chat that began it. */
 export function arrange(all: readonly ListedChat[], filter: ListFilter): Arrangement {
-  const passing = all.filter(matcher(filter));
+  const passing = filtered(all, filter);
   const children = new Map<string, ListedChat[]>();
   for (const chat of passing) {
     const parent = parentOf(chat);

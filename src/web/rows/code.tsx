@@ -2,7 +2,8 @@ import { lazy, type ReactNode, Suspense, useDeferredValue } from 'react';
 import { Boundary } from '../ui/boundary.js';
 import { CopyButton } from '../ui/copy-button.js';
 
-const Highlighted = lazy(() => import('./highlighted.js'));
+export const loadHighlighter = () => import('./highlighted.js');
+const Highlighted = lazy(loadHighlighter);
 
 interface CodeProps {
   code: string;

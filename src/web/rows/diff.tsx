@@ -5,6 +5,7 @@ import { counted } from '../ui/format.js';
 import { unmasked } from './tool-input.js';
 
 const FIRST_LINES = 120;
+const LINE_CHARS = 5000;
 /** The search for the fewest changes is quadratic. Beyond this, the text is shown as replaced. */
 const MOST_EDITS = 500;
 const KINDS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'gap' };
@@ -41,7 +42,10 @@ const Diff = memo(function Diff({ path, oldText, newText }: ToolRow['diffs'][num
       <div className="diff-lines">
         {lines.slice(0, most).map((line, index) => (
           <div key={index} data-kind={KINDS[line.charAt(0)]}>
-            {unmasked(line.slice(1))}
+            {unmasked(line.slice(1, LINE_CHARS))}
+            {line.length > LINE_CHARS && (
+              <span className="tag">{counted(line.length - LINE_CHARS, 'more character')}</span>
+            )}
           </div>
         ))}
       </div>

@@ -37,10 +37,11 @@ export const LongText = memo(function LongText({
     <div className={`long-text ${className}`}>
       {blocks.map(({ start, end }, index) => (
         <div key={start}>
-          <Code
-            code={text.slice(start, end)}
-            language={index < FIRST_BLOCKS ? language : undefined}
-          />
+          {language && index < FIRST_BLOCKS ? (
+            <Code code={text.slice(start, end)} language={language} />
+          ) : (
+            text.slice(start, end)
+          )}
         </div>
       ))}
       {left > 0 && (

@@ -1,11 +1,12 @@
 import { decodeHTMLStrict } from 'entities/decode';
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import { createElement, Fragment, memo, type ReactNode } from 'react';
-import { Boundary } from '../ui/boundary.js';
 import { Icon } from '../ui/icon.js';
 import { CodeBlock } from './code.js';
 
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
+/** Elements nested by the thousand would bring the browser's tab down. */
+const MOST_DEPTH = 40;
 
 /** Anything else, such as a path or `javascript:`, stays text. */
 function link(href: string, children: ReactNode): ReactNode {
@@ -92,15 +93,23 @@ function draw(token: MarkedToken): ReactNode {
   }
 }
 
-function Parsed({ text }: { text: string }): ReactNode {
-  return all(Fragment, Lexer.lex(text, { gfm: true, breaks: true }));
+function isTooDeep(tokens: Token[], depth = 0): boolean {
+  const inside = (token: Tokens.Generic): Token[] => token.tokens ?? token.items ?? [];
+  return depth > MOST_DEPTH || tokens.some((token) => isTooDeep(inside(token), depth + 1));
+}
+
+function lex(text: string): Token[] | undefined {
+  try {
+    const tokens = Lexer.lex(text, { gfm: true, breaks: true });
+    return isTooDeep(tokens) ? undefined : tokens;
+  } catch {
+    // The lexer recurses, and so overflows on yet deeper nesting.
+    return undefined;
+  }
 }
 
 /** Draws tokens as elements. No string is ever parsed as HTML, so HTML in the text stays text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  return (
-    <Boundary fallback={<p className="plain">{text}</p>}>
-      <Parsed text={text} />
-    </Boundary>
-  );
+  const tokens = lex(text);
+  return tokens ? all(Fragment, tokens) : <p className="plain">{text}</p>;
 });

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import stripAnsi from 'strip-ansi';
 import type { MessageRow, PendingSend, PlanRow, Row, StatusRow, Tab } from '../../client.js';
 import { baseName, size } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
@@ -16,6 +17,9 @@ const SEND_NOTES: Record<PendingSend['status'], string> = {
   delivered: 'Delivered',
 };
 
+const headlineOf = (thought: string): string =>
+  /\S.{0,300}/.exec(thought)?.[0].replaceAll('**', '') ?? '';
+
 /** Any row but an agent's message, which is drawn in pieces. */
 export function RowView({ row, tab }: { row: Row; tab: Tab }): ReactNode {
   switch (row.kind) {
@@ -24,7 +28,7 @@ export function RowView({ row, tab }: { row: Row; tab: Tab }): ReactNode {
       return <Bubble text={row.text} attachments={row.attachments} />;
     case 'thought':
       return (
-        <Fold id={row.id} icon="thought" title={row.text.slice(0, 300).replaceAll('**', '')}>
+        <Fold id={row.id} icon="thought" title={headlineOf(row.text)}>
           <LongText className="thought" text={row.text} />
         </Fold>
       );
@@ -103,7 +107,9 @@ function Plan({ entries }: Pick<PlanRow, 'entries'>): ReactNode {
   );
 }
 
-function Status({ row: { id, kind, reason, text, bytes } }: { row: StatusRow }): ReactNode {
+function Status({ row }: { row: StatusRow }): ReactNode {
+  const { id, kind, reason, bytes } = row;
+  const text = stripAnsi(row.text);
   const isCalm = kind === 'unsupported' || CALM_REASONS.includes(reason);
   const icon = kind === 'status' && isCalm ? 'minus' : 'warning';
   const facts = [reason.replaceAll('_', ' '), ...(bytes ? [size(bytes)] : [])].join(', ');

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import stripAnsi from 'strip-ansi';
 import type { Tab, ToolRow } from '../../client.js';
 import type { IconName } from '../ui/icon.js';
 import { attempt } from '../ui/toasts.js';
@@ -23,6 +24,11 @@ const NOTES: Record<ToolRow['status'], ReactNode> = {
   failed: <span className="tag bad">failed</span>,
   completed: null,
 };
+
+/** Without a terminal's colours, or the code fence that some adapters put around all of it. */
+function plainOutput(output: string): string {
+  return stripAnsi(/^(`{3,})\w*\n(.*)\n\1\n?$/s.exec(output)?.[2] ?? output);
+}
 
 export function ToolCall({ row, tab }: { row: ToolRow; tab: Tab }): ReactNode {
   const { id, text, toolKind, status, input, output, diffs, locations } = row;
@@ -51,7 +57,7 @@ function ToolBody({ row, tab }: { row: ToolRow; tab: Tab }): ReactNode {
     <>
       {diffs.length === 0 && <ToolInput input={input ?? (places || null)} />}
       <Diffs diffs={diffs} />
-      {output && <LongText className="output" text={whole ?? output} />}
+      {output && <LongText className="output" text={plainOutput(whole ?? output)} />}
       {fullOutputAt !== undefined && whole === undefined && (
         <button type="button" className="button" onClick={() => attempt(fetchWhole)}>
           Fetch the rest of the output

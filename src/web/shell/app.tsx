@@ -1,26 +1,30 @@
-import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { LockedOut } from '../access/locked-out.js';
 import { Pane } from '../chat/pane.js';
 import { Sidebar } from '../list/sidebar.js';
+import { loadHighlighter } from '../rows/code.js';
 import { Boundary } from '../ui/boundary.js';
 import { EmptyState } from '../ui/empty-state.js';
 import { Icon } from '../ui/icon.js';
 import { useStore } from '../ui/store.js';
 import { Toasts } from '../ui/toasts.js';
+import { useAnswer } from '../ui/use-answer.js';
 import { type Session, SessionContext, useSession } from './session.js';
 import { useShortcut } from './shortcuts.js';
 import { TabStrip } from './tab-strip.js';
 import { useConnection, useRefusal } from './use-connection.js';
 
 const loadInspector = () => import('../inspector/inspector.js');
-const Inspector = lazy(loadInspector);
 
-/** The inspector is most wanted when the daemon is down, so it is fetched once the page has settled. */
+/** The inspector is most wanted when the daemon is down, so the rest of the page is fetched early. */
 const PREFETCH_AFTER_MS = 500;
 
 export function App({ session }: { session: Session }): ReactNode {
   useEffect(() => {
-    const timer = setTimeout(() => loadInspector().catch(() => {}), PREFETCH_AFTER_MS);
+    const timer = setTimeout(
+      () => Promise.allSettled([loadInspector(), loadHighlighter()]),
+      PREFETCH_AFTER_MS,
+    );
     return () => clearTimeout(timer);
   }, []);
   return (
@@ -82,25 +86,29 @@ function Shell(): ReactNode {
         </main>
       </div>
       {inspector && (
-        <Boundary
-          fallback={
-            <EmptyState
-              title="The inspector could not be shown"
-              actions={
-                <button type="button" className="button" onClick={() => workspace.activate(active)}>
-                  Back to chats
-                </button>
-              }
-            >
-              Check that the daemon is running, and reload the page.
-            </EmptyState>
-          }
-        >
-          <Suspense>
-            <Inspector chat={inspector.chat} />
-          </Suspense>
-        </Boundary>
+        <LazyInspector chat={inspector.chat} onBack={() => workspace.activate(active)} />
       )}
     </div>
+  );
+}
+
+function LazyInspector({ chat, onBack }: { chat: string | null; onBack(): void }): ReactNode {
+  const { value: loaded, error } = useAnswer(loadInspector);
+  const failure = (
+    <EmptyState
+      title="The inspector could not be shown"
+      actions={
+        <button type="button" className="button" onClick={onBack}>
+          Back to chats
+        </button>
+      }
+    >
+      Check that the daemon is running, and reload the page.
+    </EmptyState>
+  );
+  return (
+    <Boundary fallback={failure}>
+      {error ? failure : loaded && <loaded.Inspector chat={chat} />}
+    </Boundary>
   );
 }
