@@ -3,25 +3,25 @@ const repeat = (times, moves) => Array(times).fill(moves).join('; ');
 const COLD = 'show A1 a; setMode A1; die a';
 const TURN = 'slowTurns home heeding; send A1';
 const REMOTE_TURN = 'show A1 remote; slowTurns lab heeding; send A1';
-/** The last prompt fails once an agent has hung for so long, and not a moment sooner. */
-const failsAfter = (waits) => `${waits}; wait 9999; result A1 pending; wait 1; result A1 rejected`;
-const MINUTE = 'wait 30000; wait 10000; wait 10000';
+/** The last prompt fails after so many seconds, and not a moment sooner. */
+const failsAfter = (seconds) =>
+  `wait ${seconds * 1000 - 1}; result A1 pending; wait 1; result A1 rejected`;
 
 /** Situations that random schedules reach too seldom for the quick set to rely on. */
 export const CORNERS = {
   // Agents
   'an agent fails to initialize': `${COLD}; failStart home initialize broken; send A1; result A1 rejected`,
-  'an agent hangs in initialize': `${COLD}; agentStart home initialize shut; send A1; ${failsAfter(MINUTE)}`,
+  'an agent hangs in initialize': `${COLD}; agentStart home initialize shut; send A1; ${failsAfter(60)}`,
   'an agent has lost its session': `${COLD}; failStart home session/resume broken; send A1; sees A1 contextLost; result A1 resolved`,
   'an agent is logged out': `${COLD}; failStart home session/resume loggedOut; send A1; result A1 rejected; seesNo A1 contextLost`,
-  'an agent hangs while it restores': `${COLD}; agentStart home session/resume shut; send A1; ${failsAfter(`${repeat(4, 'wait 60000')}; ${MINUTE}`)}`,
+  'an agent hangs while it restores': `${COLD}; agentStart home session/resume shut; send A1; ${failsAfter(300)}`,
   'an agent cannot make a session':
     'show A1 new; failStart home session/new broken; send A1; sees A1 notSent',
-  'an agent hangs while it makes a session': `show A1 new; agentStart home session/new shut; send A1; ${failsAfter(MINUTE)}`,
+  'an agent hangs while it makes a session': `show A1 new; agentStart home session/new shut; send A1; ${failsAfter(60)}`,
   'an agent refuses its mode': `${COLD}; failStart home session/set_mode loggedOut; send A1`,
-  'an agent hangs while it takes its mode': `${COLD}; agentStart home session/set_mode shut; send A1; ${failsAfter(MINUTE)}`,
+  'an agent hangs while it takes its mode': `${COLD}; agentStart home session/set_mode shut; send A1; ${failsAfter(60)}`,
   'idle agents go, and one that will not is killed':
-    'agentExit home shut; idle; actors agent 2; wait 3000; actors chat 0; send A1; sees A1 reply',
+    'agentExit home shut; wait 1800000; actors agent 2; wait 3000; actors chat 0; send A1; sees A1 reply',
   'an agent asks as it is told to go': 'show A1 a; closeChat a +0; ask a; seesNo A1 asking',
   'an agent asks as its daemon shuts down':
     'show A1 a; shutDownAsked a; start home; wait 250; seesNo A1 asking',
@@ -35,20 +35,24 @@ export const CORNERS = {
   'a token is refused':
     'show A1 a; partition A rejecting; send A1; wait 250; link A refused; sees A1 failed; sees A1 notSent',
   'a greeting gets no answer':
-    'hold A down; show A1 a; wait 10000; link A connecting; wait 10000; link A reconnecting',
+    'hold A down; show A1 a; wait 14999; link A connecting; wait 1; link A reconnecting',
+  'a dial gets no answer':
+    'partition A stalling; link A connecting; wait 14999; link A connecting; wait 1; link A reconnecting',
   'a link dies in silence':
-    'show A1 a; hold A down; wait 10000; link A open; wait 10000; sees A1 offline',
+    'show A1 a; hold A down; wait 14999; link A open; wait 1; sees A1 offline',
   'a link drops while a tab opens':
-    'holdAt A _acpmux/attach; show A1 a; cut A; release A; wait 125; sees A1 live',
+    'holdAt A _acpmux/attach; show A1 a; cut A; sees A1 opening; release A; wait 125; sees A1 live',
 
   // Prompts
   'a prompt is seen in its chat before it is sent again':
-    'show A1 a; hold A down; slowTurns home heeding; send A1; stallHost A; cut A; release A; wait 125; seesNo A1 sending; releaseHost A',
+    'show A1 a; hold A down; slowTurns home heeding; send A1; stallHost A; cut A; release A; wait 125; acceptance A1 resolved; releaseHost A',
+  'an accepted prompt is not sent again': `show A1 a; hold A down; ${TURN}; refuseNext A session/prompt; release A; endTurn a; result A1 resolved`,
+  'a returned prompt lands while its tab is elsewhere': `show A1 a; hold A up; ${TURN}; stopWaiting A1; show A1 b; release A; actors promptSend 0`,
   'only its reply shows that a prompt landed':
     'show A1 a; skipAcceptance A; hold A up; send A1; show A1 b; release A; result A1 resolved',
   'only its reply shows that a returned prompt landed':
     'show A1 a; hold A up; send A1; stopWaiting A1; sees A1 notSent; skipAcceptance A; show A1 b; release A; actors promptSend 0',
-  'a daemon never commits a prompt': `show A1 a; commits home shut; send A1; ${failsAfter(`wait 60000; ${MINUTE}`)}; sees A1 notSent; closePage A`,
+  'a daemon never commits a prompt': `show A1 a; commits home shut; send A1; ${failsAfter(120)}; sees A1 notSent; closePage A`,
   'the page host has gone':
     'show A1 a; loseHost A; send A1; sees A1 reply; show A1 b; sees A1 live',
   'the page host is slow':
@@ -65,14 +69,14 @@ export const CORNERS = {
   'a peer is lost with a prompt on its way':
     'show A1 remote; hold home up; send A1; cut home; sees A1 waiting; release home; wait 2000; sees A1 reply',
   'a sender stops waiting for a turn': `${TURN}; stopWaiting A1; sees A1 running; actors promptSend 0`,
-  'a link flaps during a turn': `${TURN}; holdAtPrompt A; cut A; wait 125; cut A; release A; wait 2000; endTurn a; result A1 resolved`,
-  'a link stays down during a turn': `${TURN}; partition A refusing; ${failsAfter('wait 10000; wait 10000')}`,
+  'a link flaps during a turn': `${TURN}; holdAtPrompt A; cut A; wait 125; cut A; release A; wait 130000; endTurn a; result A1 resolved`,
+  'a link stays down during a turn': `${TURN}; partition A refusing; ${failsAfter(30)}`,
   'a peer comes back during a turn': `${REMOTE_TURN}; partition home refusing; cut A; wait 3000; sees A1 offline; heal home; wait 10000; endTurn remote; result A1 resolved`,
-  'a peer stays away during a turn': `${REMOTE_TURN}; partition home refusing; ${failsAfter(`wait 60000; ${MINUTE}`)}`,
+  'a peer stays away during a turn': `${REMOTE_TURN}; partition home refusing; ${failsAfter(120)}`,
 
   // Tabs
   'a tab is shown its own chat again, and closes empty':
-    'show A1 a; hold A up; show A1 a; sees A1 live; show A1 new; closeTab A1',
+    'show A1 a; hold A up; show A1 a; sees A1 live; show A1 new; closeTab A1; actors tab 0',
   'a chat is deleted under its tab': 'show A1 a; deleteChat a; sees A1 failed',
   'a chat is deleted while its tab is offline':
     'show A1 a; cut A; deleteChat a; wait 125; sees A1 failed',
@@ -100,6 +104,8 @@ export const CORNERS = {
     'rotateLong; failRead changed counts; show A1 file; sees A1 numbered',
   'a file cannot be counted':
     'rotateLong; failRead unreadable counts; refuseNext A _statechat/lines; show A1 file; sees A1 live',
+  'rows are numbered after each long append':
+    'show A1 file; appendLong; sees A1 numbered; appendLong; sees A1 numbered',
   'much is appended at once': 'show A1 file; appendMany',
   'a file is written to and moved during a drain':
     'show A1 file; reads shut; append; reads letOne; append; reads open; reads shut; append; rotate; reads open',
@@ -113,10 +119,12 @@ export const CORNERS = {
   'a list keeps dropping its link': `holdAt A _acpmux/sessions; list A; ${repeat(5, 'cut A; release A; holdAt A _acpmux/sessions; wait 2000')}; actors fleetWalk 0`,
   'a watch falls behind': 'watch A; congest A; send B1; release A; lagWatch A; send B1',
   'a watch needs more than its first page': 'watchNewest A',
+  'a short list takes one request': 'refuseNext A _acpmux/sessions; watch A; actors fleetWalk 1',
+  'a cursor is refused once': 'sendCursor A; refuseCursor A; list A; listing A resolved',
   'a watch is refused': 'refuseNext A _acpmux/watch; watch A; actors fleetWalk 0',
-  'a list never ends': 'sendCursor A; sendCursor A; list A; actors fleetWalk 0',
+  'a list never ends': 'sendCursor A; sendCursor A; list A; listing A rejected',
   'a cursor is refused, twice':
-    'sendCursor A; refuseCursor A; refuseCursor A; list A; actors fleetWalk 0',
+    'sendCursor A; refuseCursor A; sendCursor A; refuseCursor A; list A; listing A rejected',
 
   // Fleets
   'a mirror lasts, and then its peer is away':
@@ -128,7 +136,7 @@ export const CORNERS = {
     'nats heal; show A1 remote; partition home refusing; wait 3000; show A1 a; wait 3000; heal home; listenAnew lab; show A1 remote; sees A1 live',
   'NATS restarts empty': 'watch A; wait 10000; nats restartEmpty; deleteChat remote; wait 3000',
   'a heartbeat fails, and a daemon stops while it is apart':
-    'nats fail; wait 10000; nats goDown; shutDown lab; actors fleetMember 1',
+    'nats fail; wait 4749; natsConnections 2; wait 1; natsConnections 1; nats goDown; shutDown lab; actors fleetMember 1',
   'a daemon says farewell': 'nats heal; shutDown lab; actors fleetMember 1',
   'a farewell fails': 'nats fail; shutDown lab; actors fleetMember 1',
   'a farewell hangs':

@@ -1,5 +1,5 @@
 import { parseParams } from '../../model/params.js';
-import { TRACE_CLIENT_ACTORS } from '../../model/trace/limits.js';
+import { TRACE_CLIENT_ACTORS, TRACE_STEP_CHARS } from '../../model/trace/limits.js';
 import { redact } from '../../model/trace/redact.js';
 import type { TraceStep } from '../../model/trace/trace.js';
 import { TRACE_PARAMS } from '../../model/trace/wire.js';
@@ -56,6 +56,7 @@ class Reporter {
   add(reported: TraceStep): void {
     const own = (actor?: string): string | undefined => actor && `${this.#origin}/${actor}`;
     const actor = `${this.#origin}/${reported.actor}`;
+    if (JSON.stringify(reported).length > TRACE_STEP_CHARS) return;
     if (!this.#alive.has(actor) && this.#alive.size >= TRACE_CLIENT_ACTORS) return;
     this.#keep({
       ...reported,

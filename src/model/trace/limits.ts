@@ -5,6 +5,8 @@ export const TRACE_STEPS = 5000;
 export const TRACE_CHARS = 2048 * KIB;
 /** The most that is kept of one event, or of one context. */
 export const TRACE_VALUE_CHARS = 64 * KIB;
+/** No recorder makes a larger step, so a client's that is larger is not kept. */
+export const TRACE_STEP_CHARS = 4 * TRACE_VALUE_CHARS;
 export const TRACE_VALUE_DEPTH = 8;
 /** Steps cross the wire in batches, so that watching actors adds little to their work. */
 export const TRACE_BATCH_MS = 50;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { assign, setup } from 'xstate';
+import { and, assign, setup } from 'xstate';
 import { replyTo } from '../world/puppet.js';
 import { defineModel } from './model.js';
 import type { TabName } from './ui-driver.js';
@@ -16,21 +16,33 @@ interface Context {
   moves: string[];
 }
 
-/** Three moves are enough for A, B, A with any one answer arriving at any point in it. */
 const MOVES = 3;
+const ANSWERS = ['daemonAnswers', 'hostAnswers', 'hostTimesOut'];
+
+/** Any three moves; or, after A, B or A, B, A, all the late answers in any order. */
+function fits(moves: string[]): boolean {
+  const switches = moves.findIndex((move) => move !== 'switchOne');
+  const answers = moves.slice(switches);
+  return (
+    moves.length <= MOVES ||
+    (switches > 0 && switches <= 2 && answers.every((it) => ANSWERS.includes(it)))
+  );
+}
+
 const other = (chat: ChatName | null): ChatName => (chat === 'a' ? 'b' : 'a');
 
 const machine = setup({
   types: {} as { context: Context },
   guards: {
-    mayMove: ({ context }) => context.moves.length < MOVES,
-    isNew: ({ context: { moves }, event }) => moves.length < MOVES && !moves.includes(event.type),
-    isNewToTwo: ({ context: { moves, two }, event }) =>
-      two !== null && moves.length < MOVES && !moves.includes(event.type),
+    mayMove: ({ context: { moves }, event }) => fits([...moves, event.type]),
+    isNew: and(['mayMove', ({ context, event }) => !context.moves.includes(event.type)]),
+    isNewToTwo: and(['isNew', ({ context }) => context.two !== null]),
     // The host is asked, and its timer armed, only by a switch.
-    isDue: ({ context: { moves }, event }) =>
-      moves.length < MOVES &&
-      moves.findLastIndex((move) => move.startsWith('switch')) > moves.lastIndexOf(event.type),
+    isDue: and([
+      'mayMove',
+      ({ context: { moves }, event }) =>
+        moves.findLastIndex((move) => move.startsWith('switch')) > moves.lastIndexOf(event.type),
+    ]),
   },
   actions: { note: assign({ moves: ({ context, event }) => [...context.moves, event.type] }) },
 }).createMachine({
@@ -56,7 +68,7 @@ const machine = setup({
         daemonAnswers: { guard: 'isNew', actions: 'note' },
         hostAnswers: { guard: 'isDue', actions: 'note' },
         hostTimesOut: { guard: 'isDue', actions: 'note' },
-        allArrives: { guard: ({ context }) => context.moves.length === MOVES, target: 'settled' },
+        allArrives: { guard: ({ context }) => context.moves.length >= MOVES, target: 'settled' },
       },
     },
     settled: { on: { allowInOne: 'allowed' } },

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import type { TabView } from '../../model/client/view.js';
 import { screenOf } from '../models/ui-driver.js';
+import { settle } from '../simulated-clock.js';
 import { move, PAGE, TAB } from './move.js';
 
 /** All that can be said of a tab in a word. */
@@ -35,8 +36,23 @@ const MACHINE = [
   'fleetMember',
   'fleetWalk',
   'promptSend',
+  'tab',
   'tailer',
 ] as const;
+
+async function checkOutcome(
+  what: string,
+  promise: Promise<unknown> | undefined,
+  expected: string,
+): Promise<void> {
+  assert.ok(promise, `${what} does not exist`);
+  const settled = promise.then(
+    () => 'resolved',
+    () => 'rejected',
+  );
+  const outcome = await Promise.race([settled, settle().then(() => 'pending')]);
+  assert.equal(outcome, expected, `${what} is ${outcome}, not ${expected}`);
+}
 
 /** What a script that is written by hand can insist on, beyond the invariants. */
 export const EXPECTATIONS = {
@@ -46,15 +62,18 @@ export const EXPECTATIONS = {
   seesNo: move([TAB, SIGHT], (scene, tab, sight) => {
     assert.ok(!SIGHTS[sight](scene.tab(tab).tab.view), `${tab} should not show "${sight}"`);
   }),
-  /** Of the tab's last prompt. */
-  result: move([TAB, OUTCOME], async (scene, tab, expected) => {
-    let outcome = 'pending';
-    const { result } = scene.tab(tab).lastPrompt?.handle ?? {};
-    void Promise.allSettled([result]).then(([settled]) => {
-      outcome = settled.status === 'fulfilled' ? 'resolved' : 'rejected';
-    });
-    await scene.world.clock.advance();
-    assert.equal(outcome, expected, `the result in ${tab} is ${outcome}, not ${expected}`);
+  /** These two are of the tab's last prompt. */
+  acceptance: move([TAB, OUTCOME], (scene, tab, expected) =>
+    checkOutcome(`the acceptance in ${tab}`, scene.tab(tab).lastPrompt?.handle.accepted, expected),
+  ),
+  result: move([TAB, OUTCOME], (scene, tab, expected) =>
+    checkOutcome(`the result in ${tab}`, scene.tab(tab).lastPrompt?.handle.result, expected),
+  ),
+  listing: move([PAGE, OUTCOME], (scene, page, expected) =>
+    checkOutcome(`the last list of ${page}`, scene.page(page).lastList, expected),
+  ),
+  natsConnections: move([COUNT], ({ world }, expected) => {
+    assert.equal(`${world.nats.connections}`, expected, `NATS should have ${expected} connections`);
   }),
   link: move([PAGE, ['connecting', 'open', 'reconnecting', 'refused']], (scene, page, expected) => {
     const { status } = scene.page(page).client.connection.state;

@@ -185,6 +185,10 @@ export const HEAVY_MOVES = {
   rotateLong: move([], (scene) => {
     transcriptOf(scene).rotate([scene.word('file'), scene.word('file')], { long: true });
   }),
+  appendLong: move([], (scene) => {
+    transcriptOf(scene).pad();
+    transcriptOf(scene).append(scene.word('file'));
+  }),
   /** More than one read or one page holds. */
   appendMany: move([], (scene) => {
     transcriptOf(scene).append(...Array.from({ length: 600 }, () => scene.word('file')));
@@ -195,5 +199,4 @@ export const HEAVY_MOVES = {
       await scene.world.clock.advance();
     }
   }),
-  idle: move([], ({ world }) => world.clock.advance(30 * 60_000)),
 };

@@ -60,7 +60,9 @@ export const PAGE_MOVES = {
 /** Lists, and what changes them. */
 export const LIST_MOVES = {
   list: move([PAGE], (scene, name) => {
-    const listing = scene.page(name).client.list({ pageBytes: 1 });
+    const page = scene.page(name);
+    const listing = page.client.list({ pageBytes: 1 });
+    page.lastList = listing;
     const check = (rows: Awaited<typeof listing>): void => {
       const keys = rows.map(chatKey);
       assert.deepEqual(keys, [...new Set(keys)], 'a list holds each chat once');

@@ -62,7 +62,9 @@ function fleetOf(words: string[]): 'alone' | 'peers' | 'nats' {
 async function playLine(scene: Scene, [name = '', ...words]: string[]): Promise<void> {
   const ticks = words.at(-1)?.startsWith('+') ? Number(words.pop()) : undefined;
   const move = MOVES[name];
-  const fits = move?.choices.every((choices, at) => choices.includes(`${words[at]}`));
+  // A script that is written by hand may wait for any time.
+  const isTime = name === 'wait' && /^\d+$/.test(`${words[0]}`);
+  const fits = isTime || move?.choices.every((choices, at) => choices.includes(`${words[at]}`));
   assert.ok(move && fits, `"${[name, ...words].join(' ')}" is not a move`);
   await move.run(scene, ...words);
   if (ticks !== undefined) {

@@ -43,6 +43,7 @@ export interface OpenPage {
   /** False once a prompt that it closes on may have missed the journal. */
   isJournalled: boolean;
   watch?: ChatList;
+  lastList?: Promise<unknown>;
 }
 
 export interface OpenTab {

@@ -47,6 +47,11 @@ export class SimulatedTranscript {
     this.files.append(this.path, messages.map(lineOf).join(''));
   }
 
+  /** Appends 16 MiB of blank lines. */
+  pad(): void {
+    this.files.append(this.path, blankLines());
+  }
+
   remove(): void {
     this.messages = undefined;
     this.files.remove(this.path);
