@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import type { AgentExit } from '../model/agent-errors.js';
+import { type AgentExit, noRoomForAgent } from '../model/agent-errors.js';
 import type { Harness } from '../model/harness.js';
 import type { Channel } from './channel.js';
 import { memoryChannels } from './memory-channel.js';
@@ -59,6 +59,12 @@ export function spawnAgent({
   register.noteAgent({ marker, birth: null });
   const env = { ...process.env, ...harness.env, [MARKER_VARIABLE]: marker };
   const child = spawn(command, args, { cwd, env, detached: true });
+  // With no descriptors left there are no pipes, and an error that nobody hears would end the hub.
+  if (!child.stdout) {
+    child.on('error', () => {});
+    register.forgetAgent({ marker, birth: null });
+    throw noRoomForAgent(harness.name);
+  }
   const pid = child.pid ?? null;
   const self = { marker, birth: pid === null ? null : birthOf(pid) };
   const family: AgentIdentity[] = [self];

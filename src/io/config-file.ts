@@ -11,7 +11,8 @@ function readText(path: string): string {
       ? new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))
       : '';
   } catch (error) {
-    throw badConfig(path, `it cannot be read as UTF-8 text (${messageOf(error)})`);
+    const how = error instanceof TypeError ? ' as UTF-8 text' : '';
+    throw badConfig(path, `it cannot be read${how} (${messageOf(error)})`);
   }
 }
 

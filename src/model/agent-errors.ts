@@ -31,6 +31,13 @@ export function missingAgent(
   );
 }
 
+export function noRoomForAgent(harness: string): StatechatError {
+  return agentError(
+    'agent.no_room',
+    `The agent "${harness}" could not be started, because too many files are open. Stop some chats or clients, or raise \`ulimit -n\`.`,
+  );
+}
+
 export function exitError(
   harness: Harness,
   exit: AgentExit,

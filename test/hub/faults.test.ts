@@ -93,7 +93,8 @@ test('a flood of connections past the descriptors that it has leaves the daemon 
   const { client } = await daemonProcess(home, {
     prefix: ['sh', '-c', 'ulimit -n 128; exec "$@"', 'sh'],
   });
-  const chat = await client.newChat();
+  const [chat, resting] = [await client.newChat(), await client.newChat()];
+  await client.request('session/close', { sessionId: resting });
   const flood = Array.from({ length: 300 }, () =>
     createConnection(join(home, 'statechat.sock'))
       .on('error', () => {})
@@ -101,12 +102,13 @@ test('a flood of connections past the descriptors that it has leaves the daemon 
   );
   await Promise.any(flood.map((socket) => new Promise((resolve) => socket.on('close', resolve))));
   expect((await client.prompt(chat, 'during')).stopReason).toBe('end_turn');
+  await expect(client.prompt(resting, 'during')).rejects.toMatchObject({ reason: 'agent.no_room' });
   await Promise.all(
     flood.map(
       (socket) => socket.closed || new Promise((resolve) => socket.end().on('close', resolve)),
     ),
   );
-  expect((await (await dialHome(home)).prompt(chat, 'after')).stopReason).toBe('end_turn');
+  expect((await (await dialHome(home)).prompt(resting, 'after')).stopReason).toBe('end_turn');
 });
 
 test('a daemon that is suspended and resumed loses nothing that was sent meanwhile', async () => {
