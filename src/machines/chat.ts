@@ -126,7 +126,6 @@ const chat = setup({
 
 /** The agent has the prompt. */
 const turn = chat.createStateConfig({
-  entry: tellAgent('turn.began'),
   exit: tellAgent('turn.ended'),
   invoke: {
     src: 'runTurn',
@@ -174,8 +173,15 @@ const serving = chat.createStateConfig({
         ready: { always: [{ guard: 'hasTurn', target: 'committing' }, nextTurn] },
         // The agent gets a prompt only once a crash could no longer make it run again.
         committing: {
+          // Told now, or it could idle out during the commit and fail a prompt that it never had.
+          entry: tellAgent('turn.began'),
           invoke: { src: 'commitSend', onDone: 'turn' },
-          on: { 'cancel.requested': { target: 'ready', actions: [...endAsCancelled] } },
+          on: {
+            'cancel.requested': {
+              target: 'ready',
+              actions: [...endAsCancelled, tellAgent('turn.ended')],
+            },
+          },
         },
         turn,
       },

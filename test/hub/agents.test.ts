@@ -41,6 +41,16 @@ describe('an idle agent', () => {
     expect(await client.info(sessionId)).toMatchObject({ currentModeId: 'plan', model: 'large' });
   });
 
+  test('is kept for a prompt that comes at its last moment', async () => {
+    let beforeCommit = async () => {};
+    const defer = (commit) => void beforeCommit().then(() => setImmediate(commit));
+    const { client, clock } = await testHub({ defer });
+    const sessionId = await client.newChat();
+    await clock.advance(IDLE_MS - 1);
+    beforeCommit = () => clock.advance(1);
+    expect((await client.prompt(sessionId, 'hello')).stopReason).toBe('end_turn');
+  });
+
   test('is not started for a change of settings, which is checked and kept for the next', async () => {
     const first = await testHub();
     const sessionId = await first.client.newChat();

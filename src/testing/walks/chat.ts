@@ -6,6 +6,7 @@ import { defineWalk } from '../walker/walk.js';
 
 const DIED = { code: -32603, message: 'It exited.', data: { reason: 'agent.exited' } };
 const IDLED = { code: -32603, message: 'It was stopped.', data: { reason: 'agent.stopped' } };
+const COMMITTING = 'hosting.serving.work.committing';
 const TURN = 'hosting.serving.work.turn';
 
 type ChatStep = Step<typeof chatMachine>;
@@ -110,8 +111,7 @@ export const chatWalk = defineWalk(chatMachine, {
       'error' in (detailOf(step, 'recordTurnEnd') as TurnEnd) ===
         (is(step, 'xstate.error') || is(step, 'agent.leaving')),
     'the agent gets a prompt only after its sending is committed': (step) =>
-      step.did('runTurn') ===
-      (was(step, 'hosting.serving.work.committing') && is(step, 'xstate.done')),
+      step.did('runTurn') === (was(step, COMMITTING) && is(step, 'xstate.done')),
     'work never waits beside an agent that is free': ({ after }) =>
       !after.matches({ hosting: { serving: { work: 'ready' } } }) ||
       held(after.context).length === 0,
@@ -120,7 +120,9 @@ export const chatWalk = defineWalk(chatMachine, {
       after.context.turn !== null ||
       after.context.queue.length === 0,
     'the agent knows when it has a turn': (step) =>
-      step.did('turn.began') === step.entered(TURN) && step.did('turn.ended') === step.left(TURN),
+      step.did('turn.began') === step.did('commitSend') &&
+      step.did('turn.ended') ===
+        (step.left(TURN) || (was(step, COMMITTING) && is(step, 'cancel.requested'))),
     'a running turn is asked once to cancel': (step) =>
       step.did('askAgentToCancel') ===
       (was(step, `${TURN}.running`) && is(step, 'cancel.requested')),
