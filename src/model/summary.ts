@@ -139,7 +139,6 @@ export function blankSummary(
   known: Pick<ChatSummary, 'sessionId' | 'name' | 'harness' | 'family' | 'cwd' | 'createdAt'>,
 ): ChatSummary {
   return {
-    ...known,
     title: null,
     status: 'idle',
     updatedAt: known.createdAt,
@@ -159,5 +158,6 @@ export function blankSummary(
     queue: [],
     turn: null,
     lastTurn: null,
+    ...known,
   };
 }

@@ -27,7 +27,9 @@ export class ChatTable {
       insert: db.prepare(
         'INSERT INTO chats (session_id, name, creation_key, summary) VALUES (?, ?, ?, ?)',
       ),
-      setSummary: db.prepare('UPDATE chats SET summary = ?, unsettled = ? WHERE id = ?'),
+      setSummary: db.prepare('UPDATE chats SET summary = ? WHERE id = ?'),
+      // Apart, because naming an indexed column rewrites its index even if the value is the same.
+      setUnsettled: db.prepare('UPDATE chats SET unsettled = ? WHERE id = ?'),
       setName: db.prepare('UPDATE chats SET name = ? WHERE id = ?'),
       setDetails: db.prepare('INSERT OR REPLACE INTO chat_details VALUES (?, ?, ?)'),
       addAgentSession: db.prepare('INSERT OR REPLACE INTO agent_sessions VALUES (?, ?)'),
@@ -66,7 +68,11 @@ export class ChatTable {
   /** Writes what differs from `before`, comparing by identity. */
   update({ id, detail, setup }: StoredChat, before?: StoredChat): void {
     const { summary, extras } = splitDetail(detail);
-    this.#sql.setSummary.run(JSON.stringify(summary), Number(isUnsettled(summary)), id);
+    this.#sql.setSummary.run(JSON.stringify(summary), id);
+    const unsettled = isUnsettled(summary);
+    if (!before || unsettled !== isUnsettled(before.detail)) {
+      this.#sql.setUnsettled.run(Number(unsettled), id);
+    }
     if (before && detail.name !== before.detail.name) this.#sql.setName.run(detail.name, id);
     const agentSessionId = detail._meta?.statechat?.agentSessionId;
     if (agentSessionId && detail._meta !== before?.detail._meta) {

@@ -24,6 +24,8 @@ export interface Scan {
   beforeSeq: number;
   backwards: boolean;
   wanted: KindFilter;
+  /** Whether a run counts as one record towards the limit, or as one for each chunk. */
+  joined: boolean;
   limit: number;
   maxBytes: number;
 }
@@ -86,13 +88,13 @@ export class RecordTable {
     const lastRow = this.#sql.rowHolding.get(chat, beforeSeq - 1) ?? beforeSeq;
     const rows = this.#sql[backwards ? 'backwards' : 'forwards'].iterate(chat, afterSeq, lastRow);
     const runs: Run[] = [];
-    let [looked, size] = [0, 0];
+    let [looked, count, size] = [0, 0, 0];
     for (const [seq, at, dir, kind, cutsJson, bytes, inline] of rows) {
       const cuts = cutsJson === null ? null : (JSON.parse(cutsJson) as number[]);
       const fromSeq = seq - (cuts?.length ?? 1) + 1;
       if (fromSeq >= beforeSeq) continue;
       const isWanted = scan.wanted({ dir, kind });
-      const isFull = runs.length > 0 && (runs.length >= scan.limit || size >= scan.maxBytes);
+      const isFull = runs.length > 0 && (count >= scan.limit || size >= scan.maxBytes);
       if (looked++ === SCAN_ROWS || (isWanted && isFull)) {
         return { runs, resumeFrom: backwards ? seq + 1 : fromSeq - 1 };
       }
@@ -104,6 +106,7 @@ export class RecordTable {
       const record: ChatRecord = { sessionId, seq, at, dir, kind, msg };
       if (cuts) record._meta = { statechat: { fromSeq } };
       runs.push({ record, cuts });
+      count += scan.joined ? 1 : seq - fromSeq + 1;
       size += bytes;
     }
     return { runs };
