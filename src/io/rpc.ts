@@ -23,6 +23,8 @@ export interface RpcHandlers {
   notification?(method: string, params: unknown): void;
   /** A frame that is not JSON-RPC. Unless this is given, the sender gets the error as a reply. */
   unreadable?(error: StatechatError, frame?: string): void;
+  /** A request's signal aborted before its reply came. */
+  abandoned?(id: number): void;
   /** Any frame arrived, so the other end is alive. */
   heard?(): void;
   closed?(cause?: Error): void;
@@ -70,7 +72,11 @@ export class Rpc {
   /** Rejects with `connection.lost` if the link closes first, when the request may have run. */
   request(method: string, params: unknown, signal?: AbortSignal): Promise<unknown> {
     const id = this.#nextId++;
-    const abandon = (): void => this.#takeWaiter(id)?.reject(signal?.reason);
+    const abandon = (): void => {
+      const waiter = this.#takeWaiter(id);
+      if (waiter) this.#handlers.abandoned?.(id);
+      waiter?.reject(signal?.reason);
+    };
     const reply = new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       if (this.#lost) throw this.#lost;

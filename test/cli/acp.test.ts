@@ -32,6 +32,18 @@ describe('acp', () => {
     expect(await turn).toEqual({ stopReason: 'end_turn' });
   });
 
+  it('takes its question back when someone else answers first', async () => {
+    const cli = testCli();
+    const acp = await acpClient(cli, [], () => new Promise(() => {}));
+    const sessionId = await acp.open();
+    const turn = acp.prompt(sessionId, 'ask edit');
+    await acp.shows('session/request_permission');
+    await cli.run('session', 'allow', sessionId);
+    await acp.shows('$/cancel_request');
+    await turn;
+    expect(await acp.said()).toBe('allowed');
+  });
+
   it('cancels the running prompt and the queued one', async () => {
     const acp = await acpClient(testCli());
     const sessionId = await acp.open();

@@ -44,6 +44,8 @@ export class AcpBridge {
       notification: (method, params) => {
         if (method === 'session/cancel') this.#serve(method, params).catch(cliRuntime.onError);
       },
+      // Someone else has answered, so the client should put its question away.
+      abandoned: (requestId) => this.#rpc.notify('$/cancel_request', { requestId }),
       closed: () => closed(),
     });
   }
