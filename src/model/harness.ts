@@ -21,7 +21,7 @@ export interface Harness {
 
 type BuiltIn = Omit<Harness, 'name' | 'family'>;
 
-/** These agents act unasked by default, so each is put in the mode in which it asks. */
+/** Most of these agents act unasked by default, so each is put in the mode in which it asks. */
 export const BUILT_IN: Readonly<Record<string, BuiltIn>> = {
   claude: {
     description: 'Claude Code, through its ACP adapter',
@@ -53,7 +53,7 @@ export const BUILT_IN: Readonly<Record<string, BuiltIn>> = {
     description: 'OpenCode',
     argv: ['opencode', 'acp'],
     // Its modes do not govern asking; this setting does.
-    env: { OPENCODE_PERMISSION: '{"bash":"ask","edit":"ask","webfetch":"ask"}' },
+    env: { OPENCODE_PERMISSION: '{"bash":"ask","edit":"ask","webfetch":"ask","websearch":"ask"}' },
     install: 'npm install -g opencode-ai',
     login: 'Run `opencode auth login`',
   },
@@ -62,6 +62,7 @@ export const BUILT_IN: Readonly<Record<string, BuiltIn>> = {
 /** The built-in agent that a command line runs, however it is wrapped or wherever it is installed. */
 function familyOf(argv: readonly string[]): string | undefined {
   const words = new Set(argv.flatMap((word) => word.split(/[/@]/)));
+  if (words.has('acp') && (words.has('opencode') || words.has('opencode-ai'))) return 'opencode';
   return ['claude', 'codex'].find((family) => words.has(BUILT_IN[family]?.argv[0] ?? ''));
 }
 

@@ -68,6 +68,7 @@ test('a harness that runs a built-in agent keeps its asking mode, whatever its n
     claude: { argv: ['/opt/wrapper'] },
     work: { argv: ['npx', '@agentclientprotocol/codex-acp@2'] },
     mine: { argv: ['bot'] },
+    open: { argv: ['npx', 'opencode-ai@latest', 'acp'] },
   };
   const config = readConfig(saved(JSON.stringify({ harnesses })));
   const all = harnessesOf(config);
@@ -76,5 +77,6 @@ test('a harness that runs a built-in agent keeps its asking mode, whatever its n
     'read-only',
     undefined,
   ]);
+  expect(all.get('open').env).toEqual(all.get('opencode').env);
   expect(defaultHarnessOf(config, all)).toBe('work');
 });
