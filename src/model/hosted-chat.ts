@@ -17,7 +17,14 @@ export interface ChatSetup {
   /** Whether the agent's session has heard a prompt. Agents cannot load one that has not. */
   hasContext: boolean;
   /** For an adopted chat, the transcript that holds its records up to `lastSeq`. */
-  inherited?: { path: string; lastSeq: number };
+  inherited?: Inherited;
+}
+
+export interface Inherited {
+  path: string;
+  lastSeq: number;
+  /** Of the file up to `lastSeq`, so that another at the same path is not taken for it. */
+  digest: string;
 }
 
 /** The part of a detail that a summary leaves out. */

@@ -6,7 +6,7 @@ import { ChatLogs, unknownChat } from '../../io/store/chat-logs.js';
 import type { StoredChat } from '../../io/store/chat-table.js';
 import type { Store } from '../../io/store/store.js';
 import type { Config } from '../../model/config.js';
-import { splitDetail } from '../../model/hosted-chat.js';
+import { type Inherited, splitDetail } from '../../model/hosted-chat.js';
 import type { ParsedParams } from '../../model/params.js';
 import type { ChatSummary, SummaryChange } from '../../model/summary.js';
 import type { Caller, Chat, ChatSource } from '../hub/source.js';
@@ -27,7 +27,7 @@ export interface HostedChatsOptions {
   defer(commit: () => void): void;
   closing: AbortSignal;
   /** The transcript that holds an adopted chat's earlier records. */
-  inheritedChat(origin: { sessionId: string; path: string; lastSeq: number }): InheritedChat;
+  inheritedChat(origin: Inherited & { sessionId: string }): InheritedChat;
 }
 
 /** The chats whose agents this hub runs. */

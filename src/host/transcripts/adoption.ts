@@ -3,6 +3,7 @@ import { type TranscriptFile, withTranscript } from '../../actors/transcript/tra
 import { unknownMethod } from '../../io/rpc.js';
 import type { FileAccess } from '../../io/transcript/access.js';
 import { messageOf, StatechatError } from '../../model/errors.js';
+import type { Inherited } from '../../model/hosted-chat.js';
 import { PARAMS, parseParams } from '../../model/params.js';
 import type { ChatRecord } from '../../model/record.js';
 import type { ChatSummary } from '../../model/summary.js';
@@ -12,12 +13,8 @@ import type { Chat, ReadRange, Slice } from '../hub/source.js';
 import type { Catalogue } from './catalogue.js';
 
 /** Where an adopted chat's earlier records are. */
-export interface Inheritance {
+export interface Inheritance extends Inherited {
   sessionId: string;
-  path: string;
-  lastSeq: number;
-  /** Of the file up to `lastSeq`, so that another at the same path is not taken for it. */
-  digest?: string;
 }
 
 export interface AdoptionParts {
@@ -62,7 +59,7 @@ export function inheritedChat(
   { files, catalogue }: AdoptionParts,
   origin: Inheritance,
 ): Pick<Chat, 'read' | 'call'> {
-  const { sessionId, lastSeq, digest = '' } = origin;
+  const { sessionId, lastSeq, digest } = origin;
 
   async function withFile<T>(
     signal: AbortSignal,
