@@ -1,5 +1,5 @@
 import type { SessionConfigOption, SessionUpdate } from '@agentclientprotocol/sdk';
-import { PREVIEW_CHARS } from './limits.js';
+import { OFFER_CHARS, PREVIEW_CHARS } from './limits.js';
 import { type ChatRecord, isMux, type MuxEntry, omittedBytesOf, updateOf } from './record.js';
 import type { ChatDetail } from './summary.js';
 import { head, tail } from './text.js';
@@ -12,7 +12,7 @@ export function advance(detail: ChatDetail, record: ChatRecord): ChatDetail {
   if (record.seq <= detail.lastSeq) return detail;
   const next = { ...detail, lastSeq: record.seq, updatedAt: record.at };
   const update = updateOf(record);
-  if (update) return Object.assign(next, afterUpdate(detail, update));
+  if (update) return Object.assign(next, unlessHuge(afterUpdate(detail, update)));
   if (!isMux(record) || omittedBytesOf(record) !== undefined) return next;
   const change = afterMux(detail, record);
   if (!change) return next;
@@ -34,6 +34,11 @@ export function selected(
 
 function withMode({ modes }: ChatDetail, currentModeId: string | null): Partial<ChatDetail> {
   return { currentModeId, modes: modes && currentModeId ? { ...modes, currentModeId } : modes };
+}
+
+/** A detail goes out whole with every attach, so a huge one would make its chat unopenable. */
+function unlessHuge(change: Partial<ChatDetail> | undefined): Partial<ChatDetail> | undefined {
+  return change && JSON.stringify(change).length <= OFFER_CHARS ? change : undefined;
 }
 
 const listOrEmpty = <T>(list: T[]): T[] => (Array.isArray(list) ? list : []);
@@ -91,7 +96,8 @@ function afterMux(
     case 'turn_result': {
       const { promptId, turnId, status, stopReason, errorText } = msg;
       const lastTurn = { promptId, turnId, status, stopReason, errorText, endedAt: at };
-      return { turn: null, pending: [], lastTurn };
+      // The store writes a list again whenever it is a new one.
+      return { turn: null, pending: detail.pending.length > 0 ? [] : detail.pending, lastTurn };
     }
     case 'permission_request':
       return { pending: [...detail.pending, msg] };

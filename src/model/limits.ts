@@ -44,6 +44,8 @@ export const MAX_QUEUED_PROMPTS = 1000;
 export const MAX_PENDING_PERMISSIONS = 64;
 /** A larger request is shown without its input and diffs, which its tool row still has. */
 export const PERMISSION_REQUEST_CHARS = 64 * KIB;
+/** A larger list of commands or options stays in the log, and out of the chat's detail. */
+export const OFFER_CHARS = MIB;
 export const AGENT_START_MS = MINUTE_MS;
 export const AGENT_LOAD_MS = 5 * MINUTE_MS;
 export const AGENT_EXIT_MS = 3 * SECOND_MS;

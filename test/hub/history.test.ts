@@ -196,6 +196,32 @@ describe('a chat', () => {
     });
   });
 
+  test('that is numbered is not taken for one whose number begins the same', async () => {
+    const { client } = await testHub();
+    await client.newChat({ name: 'bot-12' });
+    await expect(client.request('session/delete', { sessionId: 'bot-1' })).rejects.toMatchObject({
+      reason: 'session.not_found',
+    });
+  });
+
+  test.each([
+    { sessionUpdate: 'available_commands_update', availableCommands: 'LIST' },
+    { sessionUpdate: 'config_option_update', configOptions: 'LIST' },
+    { sessionUpdate: 'usage_update', _meta: 'LIST' },
+  ])('still opens after a huge $sessionUpdate', async (shape) => {
+    const list = JSON.stringify([{ name: 'x'.repeat(14_900_000) }]);
+    const update = JSON.parse(JSON.stringify(shape).replace('"LIST"', list));
+    const script = (turn) => {
+      turn.update(update);
+      turn.say('y'.repeat(900_000));
+    };
+    const { client } = await testHub({ script });
+    const sessionId = await client.newChat();
+    await client.prompt(sessionId, 'go');
+    const { events } = await client.request('_acpmux/attach', { sessionId, kinds: ['transcript'] });
+    expect(textIn(events)).toHaveLength(900_000);
+  });
+
   test('cannot take the name of another, even at the same moment', async () => {
     const { client } = await testHub();
     const chats = [await client.newChat(), await client.newChat()];

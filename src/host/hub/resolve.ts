@@ -6,6 +6,8 @@ import type { Chat, ChatSource } from './source.js';
 const NAMED_IN_ERROR = 5;
 /** A mistyped name such as "a" would too often be the start of some other chat's id. */
 const TOO_SHORT_FOR_AN_ID = /^[\da-f]{1,3}$/;
+/** Once `claude-1` has gone, what is meant for it must not go to `claude-12`. */
+const NUMBERED_NAME = /(^|\/)(?![\da-f]{8}-)[^/]*-\d+$/;
 
 function only(key: string, chats: Chat[]): Chat {
   const [first] = chats;
@@ -25,6 +27,6 @@ export async function resolveChat(sources: readonly ChatSource[], key: string): 
     const chats = await source.find(key, 'exact');
     if (chats.length > 0) return only(key, chats);
   }
-  if (TOO_SHORT_FOR_AN_ID.test(key)) throw unknownChat(key);
+  if (TOO_SHORT_FOR_AN_ID.test(key) || NUMBERED_NAME.test(key)) throw unknownChat(key);
   return only(key, (await Promise.all(sources.map((source) => source.find(key, 'prefix')))).flat());
 }
