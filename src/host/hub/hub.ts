@@ -13,6 +13,7 @@ import { Peers, type PeersOptions } from '../fleet/peers.js';
 import { CHAT_METHODS } from '../hosted/chat-methods.js';
 import { HostedChats } from '../hosted/hosted-chats.js';
 import { createLists, type Lists } from '../list/lists.js';
+import type { ListSource } from '../list/row-source.js';
 import { FlightRecorder } from '../trace/flight-recorder.js';
 import { traceMethods } from '../trace/trace-methods.js';
 import {
@@ -30,7 +31,7 @@ import {
   readingMethods,
 } from './reading-methods.js';
 import { resolveChat } from './resolve.js';
-import type { Caller, Chat, ChatSource } from './source.js';
+import type { Caller, Chat, ChatFinder } from './source.js';
 
 export interface HubOptions extends HomeOptions, RuntimeOptions {
   /** Agents that run in this process, by harness name. */
@@ -55,7 +56,7 @@ export class Hub {
   readonly peers: Peers;
   /** The WebSocket listener's address, once there is one. */
   listening: string | null = null;
-  readonly #sources: ChatSource[];
+  readonly #sources: (ChatFinder & ListSource)[];
   readonly #lists: Lists;
   readonly #methods: Map<string, HubMethods[string]>;
   readonly #connections = new Set<HubConnection>();

@@ -1,7 +1,7 @@
 import { unknownChat } from '../../io/store/chat-logs.js';
 import { invalidParams } from '../../model/errors.js';
 import { chatKey } from '../../model/summary.js';
-import type { Chat, ChatSource } from './source.js';
+import type { Chat, ChatFinder } from './source.js';
 
 const NAMED_IN_ERROR = 5;
 /** A mistyped name such as "a" would too often be the start of some other chat's id. */
@@ -22,7 +22,7 @@ function only(key: string, chats: Chat[]): Chat {
 }
 
 /** The chat that a key names: an id or a name, in the earliest source; else a prefix of just one. */
-export async function resolveChat(sources: readonly ChatSource[], key: string): Promise<Chat> {
+export async function resolveChat(sources: readonly ChatFinder[], key: string): Promise<Chat> {
   for (const source of sources) {
     const chats = await source.find(key, 'exact');
     if (chats.length > 0) return only(key, chats);

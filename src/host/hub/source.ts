@@ -74,14 +74,18 @@ export interface Chat {
   call(method: string, params: unknown, caller: Caller): unknown;
 }
 
-/** Where chats come from: the hub's own agents, transcripts on disk, or peers. */
-export interface ChatSource {
+/** Where chats are looked up: among the hub's own, in transcripts on disk, or at peers. */
+export interface ChatFinder {
   /** The chats whose id or name is `key`; or, with `prefix`, the first few that start with it. */
   find(key: string, match: 'exact' | 'prefix'): Chat[] | Promise<Chat[]>;
+  close(): void | Promise<void>;
+}
+
+/** A finder whose chats are listed from their summaries. */
+export interface ChatSource extends ChatFinder {
   /** Every chat. Subscribe to `changes` first, and nothing is missed. */
   summaries(): Iterable<ChatSummary> | Promise<Iterable<ChatSummary>>;
   readonly changes: Observable<SummaryChange>;
-  close(): void | Promise<void>;
 }
 
 /** Serves one wire method. `params` are as they came, so it parses them first. */
