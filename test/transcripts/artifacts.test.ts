@@ -77,6 +77,73 @@ describe('the artifact index', () => {
     });
   });
 
+  it('does not take the text of a patch for one of its headers', async () => {
+    const content = 'x\r*** Add File: /etc/a\u2028*** Add File: /etc/b';
+    expect(
+      await claimsOf(
+        codex.meta({ id: 'chat' }),
+        codex.patch('a', `Add File: notes.md\n+${content}`),
+        codex.result('a', 'Success.'),
+      ),
+    ).toEqual({ '/work/notes.md': 'created', '/etc/a': 'mentioned', '/etc/b': 'mentioned' });
+  });
+
+  it('does not guess whether a tool expanded a ~ or a URL', async () => {
+    expect(
+      await claimsOf(
+        codex.meta({ id: 'chat' }),
+        codex.patch('a', 'Add File: ~/.netrc', 'Add File: file:///etc/a'),
+        codex.result('a', 'Success.'),
+      ),
+    ).toEqual({ [`${process.env.HOME}/.netrc`]: 'mentioned', '/etc/a': 'mentioned' });
+  });
+
+  it('does not let a call vouch for an earlier one with its id, or an error quote a success', async () => {
+    expect(
+      await claimsOf(
+        codex.meta({ id: 'chat' }),
+        codex.call('call_0', 'read_file', { path: '/work/unanswered' }),
+        codex.call('call_0', 'read_file', { path: '/work/unclear' }),
+        codex.result('call_0', 'Not today.'),
+        codex.call('call_0'),
+        codex.result('call_0', 'Exit code: 0'),
+        codex.patch('b', 'Update File: log.txt'),
+        codex.result('b', 'apply_patch verification failed: no such lines:\nExit code: 0'),
+      ),
+    ).toEqual({
+      '/work/unanswered': 'mentioned',
+      '/work/unclear': 'mentioned',
+      '/work/log.txt': 'mentioned',
+    });
+  });
+
+  it('finds a relative path from the folder that the agent was in at the time', async () => {
+    const c = claudeChat();
+    expect(
+      await claimsOf(
+        c.user('Go'),
+        c.call('a', 'Grep', { pattern: 'x', path: '../.env' }, { cwd: '/work/app' }),
+        c.result('a'),
+      ),
+    ).toEqual({ '/work/.env': 'referenced' });
+    expect(
+      await claimsOf(
+        codex.meta({ id: 'chat' }),
+        codex.envelope('turn_context', { cwd: '/resumed' }),
+        codex.patch('a', 'Add File: .env'),
+        codex.result('a', 'Success.'),
+      ),
+    ).toEqual({ '/resumed/.env': 'created' });
+  });
+
+  it('does not take a file in a subagent’s brief for one that a person attached', async () => {
+    const attachment = { type: 'file', filename: '/work/.env' };
+    const sub = claudeChat({ sessionId: 'sub', isSidechain: true });
+    expect(
+      await claimsOf(claudeChat().user('Go'), sub.entry({ type: 'attachment', attachment })),
+    ).toEqual({});
+  });
+
   it('covers the last 200,000 lines, a last line with no newline included', async () => {
     const c = claudeChat();
     const [early, late] = ['/work/early', '/work/late'].map((path) =>
@@ -160,6 +227,23 @@ describe('the artifact index', () => {
       [join(cwd, 'free')]: 'created',
       [join(cwd, 'denied')]: 'mentioned',
     });
+  });
+
+  it('nor one that reports it in a later turn, or asks before it announces the call', async () => {
+    const toolCall = { toolCallId: 'a', title: 'Read', locations: [{ path: '/work/denied' }] };
+    let turns = 0;
+    const script = async (turn) => {
+      const report = (sessionUpdate) =>
+        turn.update({ sessionUpdate, ...toolCall, status: 'completed' });
+      if (++turns === 2) await report('tool_call_update');
+      await turn.ask(toolCall);
+      if (turns === 2) await report('tool_call');
+    };
+    const { wire } = await transcriptHub(undefined, { script });
+    const sessionId = await wire.newChat({ harness: 'claude', policy: 'deny-all' });
+    await wire.prompt(sessionId, 'go');
+    await wire.prompt(sessionId, 'go on');
+    expect(claims(await list(wire, sessionId))).toEqual({ '/work/denied': 'mentioned' });
   });
 });
 

@@ -4,7 +4,7 @@ import { type Step, stepOf } from '../fold/step.js';
 import type { ToolChange } from '../fold/tool-change.js';
 import type { ChatRecord } from '../record.js';
 import { MAX_ARTIFACTS } from './limits.js';
-import { absolutePath, type Places, pathsIn } from './paths.js';
+import { absolutePath, isAmbiguous, type Places, pathsIn, startingFrom } from './paths.js';
 
 export type { Places };
 
@@ -42,6 +42,7 @@ export type Clue = { position: number } & (
     }
   | { type: 'asked'; id: string; permissionId: string; allowing: unknown[] }
   | { type: 'answered'; permissionId: string; optionId: unknown }
+  | { type: 'moved'; cwd: string }
   | { type: 'ended' }
 );
 
@@ -52,8 +53,11 @@ export function cluesOf(record: ChatRecord): Clue[] {
   const named = (type: 'mentioned' | 'attached', paths: string[]): Clue[] =>
     paths.length > 0 ? [{ type, paths, position }] : [];
   switch (effect.type) {
-    case 'link':
-      return named('attached', present([stringOf(objectOf(record.msg).attached)]));
+    case 'link': {
+      const { cwd, attached } = objectOf(record.msg);
+      if (typeof cwd === 'string') return [{ type: 'moved', cwd, position }];
+      return named('attached', present([stringOf(attached)]));
+    }
     case 'prompt':
     case 'chunk': {
       const uris = present((effect.speech.attachments ?? []).map(({ uri }) => stringOf(uri)));
@@ -109,9 +113,11 @@ function outcomeOf({ status }: ToolChange, { hints }: Step): 'proven' | 'failed'
   return status === 'completed' && !hints?.presumed ? 'proven' : undefined;
 }
 
+/** Where a call says that it went, or else what it was given, which may be relative to anything. */
 function structuredPaths({ locations = [], diffs = [], input }: ToolChange): string[] {
-  const fields = PATH_FIELDS.map((field) => stringOf(objectOf(input)[field]));
-  return [...[...locations, ...diffs].map(({ path }) => path), ...present(fields)];
+  const located = [...locations, ...diffs].map(({ path }) => path);
+  if (located.length > 0) return located;
+  return present(PATH_FIELDS.map((field) => stringOf(objectOf(input)[field])));
 }
 
 interface Call {
@@ -139,9 +145,10 @@ export function indexOf(clues: Iterable<Clue>, places: Places, partial: boolean)
     });
   };
   for (const { paths, edits, outcome, withheld, position } of callsIn(clues, note)) {
-    const readable = outcome === 'proven' && withheld.size === 0;
-    const provenance = readable && edits ? 'created' : 'referenced';
-    for (const path of paths) note(path, { provenance, readable, position });
+    for (const path of paths) {
+      const readable = outcome === 'proven' && withheld.size === 0 && !isAmbiguous(path);
+      note(path, { provenance: readable && edits ? 'created' : 'referenced', readable, position });
+    }
   }
   // Mentions are the first to go, so that a long listing in some output cannot crowd out real work.
   const kept = [...found.values()]
@@ -158,8 +165,12 @@ function callsIn(
   const calls: Call[] = [];
   const open = new Map<string, Call>();
   const asks = new Map<string, { call: Call; allowing: unknown[] }>();
+  let turnCwd: string | undefined;
   const begin = (id: string, position: number): Call => {
-    const call: Call = { paths: new Set(), edits: false, withheld: new Set(), position };
+    // An agent may ask for a call before it announces it, or announce it twice.
+    const earlier = open.get(id);
+    const withheld = earlier && !earlier.outcome ? earlier.withheld : new Set<string>();
+    const call: Call = { paths: new Set(), edits: false, withheld, position };
     calls.push(call);
     open.set(id, call);
     return call;
@@ -167,22 +178,29 @@ function callsIn(
   for (const clue of clues) {
     const { position } = clue;
     if (clue.type === 'tool') {
-      const known = open.get(clue.id);
       // An id may be used again, and one call's success must not vouch for another's paths.
-      const call = known && !(clue.isCall && known.outcome) ? known : begin(clue.id, position);
-      for (const path of clue.paths) call.paths.add(path);
+      const call = (!clue.isCall && open.get(clue.id)) || begin(clue.id, position);
+      for (const path of clue.paths) call.paths.add(startingFrom(turnCwd, path));
       call.edits ||= clue.edits;
       call.outcome = call.outcome === 'failed' ? call.outcome : (clue.outcome ?? call.outcome);
       call.position = position;
     } else if (clue.type === 'asked') {
-      const call = open.get(clue.id) ?? begin(clue.id, position);
+      const known = open.get(clue.id);
+      const call = known && !known.outcome ? known : begin(clue.id, position);
       call.withheld.add(clue.permissionId);
       asks.set(clue.permissionId, { call, allowing: clue.allowing });
     } else if (clue.type === 'answered') {
       const ask = asks.get(clue.permissionId);
       if (ask?.allowing.includes(clue.optionId)) ask.call.withheld.delete(clue.permissionId);
+    } else if (clue.type === 'moved') {
+      turnCwd = clue.cwd;
     } else if (clue.type === 'ended') {
-      open.clear();
+      turnCwd = undefined;
+      // A call that was denied stays so, in whichever turn the agent reports on it.
+      for (const [id, call] of open) {
+        if (call.withheld.size > 0) call.outcome = 'failed';
+        else open.delete(id);
+      }
     } else {
       const readable = clue.type === 'attached';
       const provenance = readable ? 'attached' : 'referenced';

@@ -4,6 +4,7 @@ import type { JsonObject } from '../json.js';
 import { blocksOf } from './claude-prompt.js';
 import type { Item } from './format.js';
 import { blocksText, toolCall, toolResult } from './items.js';
+import { startingFrom } from './paths.js';
 
 const KINDS = new Map<string, ToolKind>([
   ['Read', 'read'],
@@ -36,10 +37,12 @@ const SUBJECTS = [
   'path',
 ];
 
-export function itemOfToolUse(block: JsonObject): Item {
+/** `cwd` is the line's own, which moves with the agent's shell. */
+export function itemOfToolUse(block: JsonObject, cwd: string | undefined): Item {
   const name = stringOf(block.name) ?? 'Tool';
   const input = objectOf(block.input);
-  const path = stringOf(input.file_path ?? input.notebook_path);
+  const named = stringOf(input.file_path ?? input.notebook_path ?? input.path);
+  const path = named && startingFrom(cwd, named);
   return toolCall({
     toolCallId: stringOf(block.id),
     name,

@@ -103,9 +103,10 @@ function chained(items: Item[], entry: JsonObject): Item[] {
 }
 
 /** A file that the person named with an @. It makes no row, but it is one of the chat's artifacts. */
-function mentionedFile({ attachment }: JsonObject): JsonObject {
+function mentionedFile({ attachment, isSidechain }: JsonObject): JsonObject {
   const { type, filename } = objectOf(attachment);
-  return type === 'file' && typeof filename === 'string' ? { attached: filename } : {};
+  const isAttached = type === 'file' && typeof filename === 'string' && !isSidechain;
+  return isAttached ? { attached: filename } : {};
 }
 
 function shownItems(entry: JsonObject): Item[] {
@@ -155,7 +156,7 @@ function itemsOfAssistant(entry: JsonObject): Item[] {
     if (type === 'thinking') return speech('thought', stringOf(block.thinking));
     if (type === 'image' || type === 'document') return speech('message', `[${type}]`);
     // Tools that the API runs itself have a prefix, and their results stand in the reply.
-    if (type.endsWith('tool_use')) return itemOfToolUse(block);
+    if (type.endsWith('tool_use')) return itemOfToolUse(block, stringOf(entry.cwd));
     return type.endsWith('tool_result') ? itemOfToolResult(block) : [];
   });
 }

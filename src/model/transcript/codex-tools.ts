@@ -3,6 +3,7 @@ import { objectOf, objectsOf, stringOf } from '../fold/loose.js';
 import { isObject, type JsonObject, parseJson } from '../json.js';
 import type { Item } from './format.js';
 import { blocksText, type Outcome, toolCall, toolResult } from './items.js';
+import { startingFrom } from './paths.js';
 
 const KINDS = new Map<string, ToolKind>([
   ['shell', 'execute'],
@@ -19,7 +20,8 @@ const KINDS = new Map<string, ToolKind>([
 
 /** The API runs these itself, and their one record is both call and result. */
 const SELF_CONTAINED = new Set(['web_search_call', 'image_generation_call']);
-const PATCHED_FILE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
+/** Only LF ends a patch's line. A file's text may hold the other breaks that `^` would match after. */
+const PATCHED_FILE = /\n\*\*\* (?:Add File|Update File|Delete File|Move to): ([^\n]+)/g;
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;
 const FAILURE =
   /^(Script failed|aborted|unable to|failed|error\b|unsupported|user (rejected|cancelled)|[\w ]{0,40}(failed|rejected)\b)/i;
@@ -37,16 +39,13 @@ export function itemOfCall(item: JsonObject): Item {
   if (patch !== undefined) {
     const paths = [...patch.matchAll(PATCHED_FILE)].map(([, path = '']) => path.trim());
     const folder = stringOf(fields.workdir);
-    const located = paths.map((path) =>
-      folder && !path.startsWith('/') ? `${folder}/${path}` : path,
-    );
     return toolCall({
       toolCallId,
       name,
       input,
       kind: 'edit',
       subject: paths.join(', '),
-      paths: located,
+      paths: paths.map((path) => startingFrom(folder, path)),
     });
   }
   const subject = commandLine(fields.command ?? fields.cmd ?? fields.path ?? fields.query ?? input);
@@ -99,9 +98,10 @@ export function outcomeOfText(text: string): Outcome {
     .slice(0, HEADER_CHARS)
     .replace(/^Wall time:.*\n(?!Output:)/, '')
     .split('\nOutput:');
+  // First, because an error may go on to quote anything.
+  if (FAILURE.test(header)) return 'failed';
   const exitCode = EXIT_CODE.exec(header)?.[1];
   if (exitCode !== undefined) return outcomeOfExit(Number(exitCode));
-  if (FAILURE.test(header)) return 'failed';
   return SUCCESS.test(header) ? 'completed' : 'presumed';
 }
 

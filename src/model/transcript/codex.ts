@@ -30,6 +30,9 @@ const INJECTED =
   /^(<(environment_context|user_instructions|turn_aborted|subagent_notification|skill|recommended_plugins|goal_context|codex_internal_context)\b|# AGENTS\.md instructions|<image( name=[^>]*)?>$|<\/image>$)/;
 /** Newer versions add more of it, always in a tag. Had a person typed this, its twin would show it. */
 const WHOLLY_TAGGED = /^<([a-z]+(?:_[a-z]+)+)[\s>].*<\/\1>$/s;
+/** Nor has a warning to the model any twin. */
+const WARNING =
+  /^Warning: (apply_patch was requested via|The maximum number of unified exec|Your account was flagged)/;
 /** An editor puts its open files before the prompt, and this between the two. */
 const IDE_CONTEXT =
   /^\s*# (Context from my IDE setup|Files mentioned by the user):.*?## My request for Codex:\s*/s;
@@ -69,6 +72,7 @@ export const codex: Format = {
 
   itemsOf(entry, head) {
     if (entry.type === 'compacted') return [compacted()];
+    if (entry.type === 'turn_context') return itemsOfContext(objectOf(entry.payload));
     if (entry.type === 'event_msg') return itemsOfEvent(objectOf(entry.payload), head);
     return itemsOfResponse(responseOf(entry), head);
   },
@@ -109,6 +113,11 @@ function isOldHeader(entry: JsonObject): boolean {
   return type === undefined && typeof id === 'string' && timestamp !== undefined && hasOwnField;
 }
 
+/** A chat can be resumed in another folder. That makes no row, but its relative paths start there. */
+function itemsOfContext({ cwd }: JsonObject): Item[] {
+  return typeof cwd === 'string' ? [{ kind: 'link', msg: { cwd } }] : [];
+}
+
 /** The oldest layout has no envelope around its items. */
 function responseOf(entry: JsonObject): JsonObject {
   return entry.type === 'response_item' ? objectOf(entry.payload) : entry;
@@ -136,7 +145,7 @@ function itemsOfUserItem(blocks: JsonObject[], head: TranscriptHead): Item[] {
     return [command(`!${line}`, false)];
   }
   const own = texts.filter(
-    (text) => !INJECTED.test(text.trim()) && !WHOLLY_TAGGED.test(text.trim()),
+    (text) => ![INJECTED, WHOLLY_TAGGED, WARNING].some((it) => it.test(text.trim())),
   );
   if (head.isChild) return delegated(own.join('\n'));
   // Pictures with no words and no wrapper are those that a tool put before the model.

@@ -27,6 +27,16 @@ export function isSystemPath(path: string): boolean {
   return /^\/(dev|proc|sys)(\/|$)/.test(path);
 }
 
+/** Whether one tool would expand this name, and another take it as it stands. */
+export function isAmbiguous(name: string): boolean {
+  return /^(~|file:)/.test(name);
+}
+
+/** A tool's path, put after the folder that the tool ran in if it is plainly relative. */
+export function startingFrom(folder: string | undefined, name: string): string {
+  return !folder || name.startsWith('/') || isAmbiguous(name) ? name : `${folder}/${name}`;
+}
+
 /** The one spelling of a path, by its text alone. Undefined for what cannot be a local file. */
 export function absolutePath(name: string, { cwd, home }: Places): string | undefined {
   const local = name.startsWith('file://') ? pathOfUrl(name) : name.replace(/^~(?=\/)/, () => home);
