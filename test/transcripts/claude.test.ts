@@ -81,6 +81,17 @@ describe('a Claude Code transcript', () => {
     ]);
   });
 
+  it('does not show what a hook printed as a prompt', async () => {
+    const c = claudeChat();
+    expect(
+      await sketchOf(
+        c.user('<session-start-hook>Branch: main</session-start-hook>'),
+        c.user('Mine'),
+        c.user('<user-prompt-submit-hook>Be brief.</user-prompt-submit-hook>'),
+      ),
+    ).toEqual(['user: Mine']);
+  });
+
   it('shows a pasted image as a placeholder', async () => {
     const rows = await rowsOf(claudeChat().user([IMAGE]));
     expect(rows).toMatchObject([

@@ -69,6 +69,7 @@ describe('a Codex transcript', () => {
         ),
         codex.input('<codex_internal_context source="goal">x', '<skill>x</skill>'),
         codex.input('<newer_context>x</newer_context>'),
+        codex.input('Warning: apply_patch was requested via exec_command. Use the other tool.'),
         codex.input('<user_shell_command>\n<command>\nls\n</command>\n</user_shell_command>'),
         codex.prompt(
           '# Context from my IDE setup:\n\n## Open tabs\n## My request for Codex:\nMine',
@@ -96,6 +97,13 @@ describe('a Codex transcript', () => {
       { output: '[image]' },
       { output: '[image]' },
     ]);
+  });
+
+  it('leaves out a picture that stands within a result’s JSON', async () => {
+    const blocks = JSON.stringify([{ type: 'image', data: 'QUJD'.repeat(100) }]);
+    const output = `Wall time: 0.1 seconds\nOutput:\n${blocks}`;
+    const [row] = await rowsOf(codex.meta(), codex.call('a'), codex.result('a', output));
+    expect(row.output).toContain('[{"type":"image","data":"[data]"}]');
   });
 
   it.each([

@@ -6,7 +6,13 @@ import type { Item } from './format.js';
 import { command, notice, prompt, tagged, turnEnd } from './items.js';
 
 /** Context that the CLI puts around what was typed. */
-const WRAPPERS = ['system-reminder', 'ide_opened_file', 'ide_selection'];
+const WRAPPERS = [
+  'system-reminder',
+  'ide_opened_file',
+  'ide_selection',
+  'session-start-hook',
+  'user-prompt-submit-hook',
+];
 const COMMAND_OUTPUTS = [
   'local-command-stdout',
   'local-command-stderr',

@@ -8,10 +8,11 @@ import { head } from '../text.js';
 import type { Item, Update } from './format.js';
 
 const DATA_URL = /data:[\w/+.-]{1,64};base64,[\w+/=]{64}[\w+/=]*/g;
+const DATA_FIELD = /("(?:data|blob)":\s?)"[\w+/=]{256}[\w+/=]*"/g;
 
-/** Text as a row may hold it: a picture that was pasted in as a URL becomes a placeholder. */
+/** Text as a row may hold it: a picture that stands in it, as a URL or as JSON, becomes a placeholder. */
 function withoutData(text: string): string {
-  return text.includes('base64,') ? text.replace(DATA_URL, '[data]') : text;
+  return text.replace(DATA_URL, '[data]').replace(DATA_FIELD, '$1"[data]"');
 }
 
 export function prompt(text: string, attachments: Attachment[], hints: FoldHints): Item[] {
