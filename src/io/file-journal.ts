@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isJournalEntry, type JournalEntry, type JournalStorage } from '../model/client/journal.js';
 import { makePrivateFolder } from './private-files.js';
@@ -11,6 +11,13 @@ const NOBODY = 'free';
 /** Where the system tells when a process began, a later one with the same pid is another owner. */
 function ownerName(pid: number): string {
   return `${pid}_${birthOf(pid)?.replaceAll('/', '-') ?? ''}`;
+}
+
+let ownName: string | undefined;
+
+function thisProcess(): string {
+  ownName ??= ownerName(process.pid);
+  return ownName;
 }
 
 function isAlive(owner: string): boolean {
@@ -32,6 +39,8 @@ function ifPresent<T>(use: () => T): T | undefined {
   }
 }
 
+const remove = (path: string): void => ifPresent(() => unlinkSync(path));
+
 /** A file that is no entry is left where it is, for its owner to look at. */
 function entryIn(path: string): JournalEntry | undefined {
   try {
@@ -45,10 +54,11 @@ function entryIn(path: string): JournalEntry | undefined {
 /**
  * A journal that survives its process: one owner-only file for each prompt. A file's name says
  * which process has claimed it, so a claim is a rename, and only one process can win that.
+ * Files are not synced, which would cost each prompt more than the rest of its round trip.
  */
 export function fileJournal(folder: string): JournalStorage {
-  const self = ownerName(process.pid);
-  const pathOf = (id: string, owner = self, ending = 'json'): string =>
+  let hasFolder = false;
+  const pathOf = (id: string, ending = 'json', owner = thisProcess()): string =>
     join(folder, `${id}.${owner}.${ending}`);
   const move = (from: string, to: string): boolean =>
     ifPresent(() => {
@@ -58,20 +68,27 @@ export function fileJournal(folder: string): JournalStorage {
 
   return {
     save(entry) {
-      const part = pathOf(entry.id, self, 'part');
-      makePrivateFolder(folder);
-      writeFileSync(part, JSON.stringify(entry), { mode: 0o600 });
+      const part = pathOf(entry.id, 'part');
+      const write = (): boolean => {
+        writeFileSync(part, JSON.stringify(entry), { mode: 0o600 });
+        return true;
+      };
+      // The folder is seen to once, and again if it has been removed.
+      if (!hasFolder || !ifPresent(write)) {
+        makePrivateFolder(folder);
+        hasFolder = write();
+      }
       renameSync(part, pathOf(entry.id));
     },
-    erase: (id) => rmSync(pathOf(id), { force: true }),
-    release: (id) => void move(pathOf(id), pathOf(id, NOBODY)),
+    erase: (id) => remove(pathOf(id)),
+    release: (id) => void move(pathOf(id), pathOf(id, 'json', NOBODY)),
     claim: (daemon) =>
       (ifPresent(() => readdirSync(folder)) ?? []).flatMap((name) => {
         const [, id, owner, ending] = FILE_NAME.exec(name) ?? [];
         const path = join(folder, name);
         if (!id || !owner || isAlive(owner)) return [];
         // Its writer died before it was whole, and so before the prompt was sent.
-        if (ending === 'part') rmSync(path, { force: true });
+        if (ending === 'part') remove(path);
         const entry = entryIn(path);
         const isWanted = entry?.id === id && entry.daemon === (daemon ?? entry.daemon);
         return isWanted && move(path, pathOf(id)) ? [entry] : [];

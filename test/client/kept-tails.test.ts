@@ -291,7 +291,7 @@ describe.each(Object.entries(WAYS))('with the host %s', (_, wayTo) => {
     const chat = await chatWith('hi');
     let isBroken = false;
     const intercept = refusing('_acpmux/attach', 'broken', () => isBroken);
-    const { tab, route } = await readingPage(chat, { intercept });
+    const { tab } = await readingPage(chat, { intercept });
     tab.select(null);
     isBroken = true;
     tab.select(chat);
@@ -299,11 +299,9 @@ describe.each(Object.entries(WAYS))('with the host %s', (_, wayTo) => {
     await expect(tab.ready()).rejects.toMatchObject({ reason: 'broken' });
 
     expect(tab.view).toMatchObject({ status: 'failed', rows: [], error: { reason: 'broken' } });
-    tab.select(null);
-    route.hold();
-    tab.select(chat);
     expect(await kept(chat)).toBeNull();
-    expect(tab.view.rows).toEqual([]);
+    tab.select(chat);
+    expect(tab.view).toMatchObject({ status: 'opening', rows: [] });
   });
 
   test('signing out clears the tails, and no open page puts one back', async () => {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -62,8 +62,10 @@ describe('the journal in Node', () => {
 
     await testDaemon(home);
     await using client = await connect({ home });
-    await eventually(() => expect(ranIn(home)).toEqual(['one', 'two', 'three']));
-    expect([readdirSync(folder), await client.list()]).toMatchObject([[], [{ turnCount: 3 }]]);
+    await eventually(async () => {
+      expect(ranIn(home)).toEqual(['one', 'two', 'three']);
+      expect([readdirSync(folder), await client.list()]).toMatchObject([[], [{ turnCount: 3 }]]);
+    });
   });
 
   test('gives each entry to one of the processes that race for it, and none while its owner lives', async () => {
@@ -94,6 +96,17 @@ describe('the journal in Node', () => {
         .match(/e\d+|held/g)
         .sort(),
     ).toEqual(ids.sort());
+  });
+
+  test('makes its folder again if that is removed', () => {
+    const folder = join(tempDir(), 'journal');
+    const journal = fileJournal(folder);
+    journal.save(entry('first'));
+    rmSync(folder, { recursive: true });
+    journal.save(entry('second'));
+    journal.erase('first');
+
+    expect([readdirSync(folder).length, statSync(folder).mode & 0o777]).toEqual([1, 0o700]);
   });
 
   test('leaves other daemons’ entries and foreign files alone', () => {
