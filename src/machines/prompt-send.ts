@@ -1,6 +1,6 @@
 import { assign, fromCallback, fromPromise, setup } from 'xstate';
 import { HOST_ANSWER_MS, PEER_RETRY_MS } from '../model/client/limits.js';
-import { IN_DOUBT, NOT_SENT, OUTCOME_UNSEEN } from '../model/client/send-errors.js';
+import { IN_DOUBT, NOT_SENT, OUT_OF_REACH, OUTCOME_UNSEEN } from '../model/client/send-errors.js';
 import { toWireError, type WireError } from '../model/errors.js';
 import { GIVE_UP_MS, RECONNECT_WAIT_MS, SHOW_WAIT_MS } from '../model/limits.js';
 
@@ -82,7 +82,7 @@ export const promptSendMachine = setup({
       context.replayable &&
       (IN_DOUBT.includes(reasonOf(event)) ||
         (context.resend && reasonOf(event) === 'peer_unreachable')),
-    lostSight: ({ event }) => [...IN_DOUBT, 'peer_unreachable'].includes(reasonOf(event)),
+    lostSight: ({ event }) => OUT_OF_REACH.includes(reasonOf(event)),
   },
   actions: {
     noteLink: assign({ linked: ({ event }) => event.type === 'connection.opened' }),

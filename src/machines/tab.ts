@@ -1,5 +1,6 @@
 import { assign, fromCallback, fromPromise, setup } from 'xstate';
 import { PEER_RETRY_MS } from '../model/client/limits.js';
+import { OUT_OF_REACH } from '../model/client/send-errors.js';
 import { EMPTY_VIEW, problemOf, type TabView } from '../model/client/view.js';
 import { ErrorCode, toWireError, type WireError } from '../model/errors.js';
 import { HOST_TAIL_READ_MS } from '../model/limits.js';
@@ -53,10 +54,9 @@ const onAttached = [
   { target: '#tab.open.attached' },
 ] as const;
 
-const onReadFailed = [
-  { guard: 'isGone', ...fail },
-  { target: '#tab.open.retrying', actions: 'noteError' },
-] as const;
+const retry = { target: '#tab.open.retrying', actions: 'noteError' } as const;
+const onOpenFailed = [{ guard: 'isOutOfReach', ...retry }, fail] as const;
+const onReadFailed = [{ guard: 'isGone', ...fail }, retry] as const;
 
 /** One view of one chat at a time. All that it reads is invoked by `open`, so a switch ends it. */
 export const tabMachine = setup({
@@ -81,6 +81,7 @@ export const tabMachine = setup({
     isBehind: ({ event }) => outcomeOf(event) === 'behind',
     wasReset: ({ event }) => outcomeOf(event) === 'reset',
     isGone: ({ event }) => errorOf(event).code === ErrorCode.notFound,
+    isOutOfReach: ({ event }) => OUT_OF_REACH.includes(errorOf(event).data?.reason ?? ''),
     wantsOlder: ({ context }) => context.olderWanted,
     hasUnnumberedRows: ({ context }) => context.unnumbered,
   },
@@ -199,7 +200,12 @@ export const tabMachine = setup({
               states: {
                 awaited: { always: { guard: 'isLinked', target: 'attaching' } },
                 attaching: {
-                  invoke: { id: 'attach', src: 'attach', onDone: onAttached, onError: fail },
+                  invoke: {
+                    id: 'attach',
+                    src: 'attach',
+                    onDone: onAttached,
+                    onError: onOpenFailed,
+                  },
                 },
               },
             },

@@ -302,6 +302,33 @@ describe('closing a tab', () => {
     expect(client.openTab(a).view.draft).toBe('hello');
   });
 
+  test('hands on a prompt that came back while it showed another chat', async () => {
+    const { client, route, clock, unsent, a, b } = await twoChats();
+    const tab = await liveTab(client, a);
+    route.refuseDials();
+    route.cut();
+    tab.prompt('out of sight');
+    tab.select(b);
+    tab.prompt('in sight');
+    await clock.advance(31_000);
+    tab.close();
+
+    expect(unsent).toMatchObject([{ chat: a, text: 'out of sight' }]);
+    expect(client.openTab(a).view.draft).toBe('out of sight');
+  });
+
+  test('leaves a first prompt that fails later to an empty tab, not to one on a chat', async () => {
+    const { client, route, clock, a } = await twoChats();
+    const tab = client.openTab();
+    route.refuseDials();
+    route.cut();
+    tab.prompt('first');
+    tab.close();
+    await clock.advance(31_000);
+
+    expect([client.openTab(a).view.draft, client.openTab().view.draft]).toEqual(['', 'first']);
+  });
+
   test.each([
     ['answers for its prompt’s turn', { onPermission: () => 'allow' }, 'resolved'],
     ['does not leave a script hanging on a permission', {}, 'permission.unanswered'],

@@ -81,6 +81,19 @@ describe.each(Object.entries(TABS))('%s', (_, tabOn) => {
     expect(await client.list()).toHaveLength(1);
   });
 
+  test('whose turn fails unseen is not said to be "Not sent"', async () => {
+    const { tab, route, clock, ran } = await setUp();
+    route.hold('down');
+    const result = watch(tab.prompt('fail').result);
+    await settle();
+    route.cut();
+    route.release();
+    await clock.advance(2000);
+
+    expect([result.value.message, ran]).toEqual([expect.stringContaining('overloaded'), ['fail']]);
+    expect(tab.view).toMatchObject({ draft: '', notice: null, sends: [] });
+  });
+
   test('survives a restart of the daemon', async () => {
     const { tab, route, restart, clock, ran } = await setUp();
     route.hold('up');
@@ -237,6 +250,17 @@ test('a prompt that was refused for certain is not named by the next', async () 
     undefined,
   ]);
   expect(tab.view.draft).toBe('two');
+});
+
+test('prompts run in the order typed, though the daemon is slow to take the first', async () => {
+  const { page, clock, ran } = await world();
+  let refusals = 1;
+  const intercept = refusing('session/prompt', 'peer_disconnected', () => refusals-- > 0);
+  const tab = await (await page({ intercept })).client.newChat();
+  for (const text of ['1', '2', '3']) tab.prompt(text);
+  await clock.advance(2000);
+
+  expect(ran).toEqual(['1', '2', '3']);
 });
 
 test('a record of the prompt counts as its delivery, though no acceptance comes', async () => {
@@ -419,6 +443,13 @@ describe('the journal', () => {
     return Object.assign(port, { window });
   }
 
+  /** A way to the host on which the page seems frozen: it never answers. */
+  function deafToPings(host) {
+    const channel = host.connect();
+    const send = (frame) => 'result' in JSON.parse(frame) || channel.send(frame);
+    return { connect: () => ({ listen: (it) => channel.listen(it), send, close() {} }) };
+  }
+
   test('is given up by a page that is being unloaded, for the next to send', async () => {
     const scene = await world();
     const port = await pageOnMutePort(scene);
@@ -438,6 +469,26 @@ describe('the journal', () => {
     await scene.page();
     await scene.clock.advance(2000);
     expect(scene.ran).toEqual(ran);
+  });
+
+  test('may be sent by another page while its own is frozen, so an edited copy still names it', async () => {
+    const { chatWith, host, page, clock, ran } = await world();
+    const chat = await chatWith();
+    const { client, route } = await page({ pageHost: deafToPings(host) });
+    const tab = client.openTab(chat);
+    await tab.ready();
+    route.refuseDials();
+    route.cut();
+    await settle();
+    tab.prompt('original');
+    await page();
+    await clock.advance(30_000);
+    expect([ran, tab.view.draft]).toEqual([['original'], 'original']);
+    const copy = watch(tab.prompt('edited').result);
+    route.heal();
+    await clock.advance(2000);
+
+    expect([copy.state, ran]).toEqual(['prompt.original_landed', ['original']]);
   });
 
   test('is not sent to another daemon', async () => {

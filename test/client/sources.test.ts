@@ -67,6 +67,8 @@ describe('a tab on a transcript', () => {
     const replaced = watch(tab.until(({ rows }) => rows[0].text !== 'one'));
     while (replaced.state === 'pending') await clock.advance(100);
     route.release();
+    // The stalled page may have given its link up meanwhile, and be waiting to dial again.
+    await clock.advance(30_000);
 
     expect(texts(tab.view)).toHaveLength(2);
     expect(views.filter(({ rows }) => rows.length === 0)).toEqual([]);
@@ -137,6 +139,20 @@ describe('a tab on a peer’s chat', () => {
 
     expect(texts(await next.ready())).toEqual(['one', 'one', 'two', 'two']);
     expect(next.view.rows[0]).toBe(first);
+  });
+
+  test('that is opened while the peer is down says so, and goes live when it is back', async () => {
+    const { tab, toLab, clock, page } = await setUp();
+    tab.close();
+    toLab.refuseDials();
+    toLab.cut();
+    const next = (await page()).client.openTab(tab.view.chat);
+    await expect(next.ready()).rejects.toMatchObject({ reason: 'peer_unreachable' });
+    expect([next.view.status, texts(next.view)]).toEqual(['reconnecting', ['one', 'one']]);
+    toLab.heal();
+    await clock.advance(10_000);
+
+    expect(next.view).toMatchObject({ status: 'live', error: null });
   });
 
   test.each(['up', 'down'])(

@@ -229,6 +229,30 @@ test('the actor’s context holds the view that the tab gives', async () => {
   expect(tab.actor.getSnapshot().context.view).toBe(tab.getSnapshot());
 });
 
+test('a chat that is opened as its daemon stops is read from the next one', async () => {
+  const { chatWith, page, clock } = await world();
+  const chat = await chatWith('hi');
+  let refusals = 1;
+  const intercept = refusing('_acpmux/attach', 'hub.closing', () => refusals-- > 0);
+  const { client, route } = await page({ intercept });
+  const tab = client.openTab(chat);
+  await settle();
+  route.cut();
+  await clock.advance(125);
+
+  expect(texts(await tab.ready())).toEqual(['hi', 'hi']);
+});
+
+test('inspect takes an observer as well as a function', async () => {
+  const { page } = await world();
+  const heard = { function: [], observer: [] };
+  await page({ inspect: ({ type }) => heard.function.push(type) });
+  await page({ inspect: { next: ({ type }) => heard.observer.push(type) } });
+
+  expect(heard.observer).toContain('@xstate.snapshot');
+  expect(heard.observer).toEqual(heard.function);
+});
+
 test('a new chat whose answer is lost is made once', async () => {
   const { page, clock } = await world();
   const { client, route } = await page();

@@ -143,8 +143,9 @@ export class PromptSend {
 
   /** The prompt as its composer takes it back. */
   get returned(): ReturnedPrompt {
-    const { named, resend } = this.#options;
-    const inDoubt = resend || this.#unanswered > 0;
+    const { named } = this;
+    // One that has waited in the journal may have been taken from there, and sent, by another page.
+    const inDoubt = this.actor.getSnapshot().context.resend || this.#unanswered > 0;
     return { ...returnedOf(this.entry, this.error ?? NOT_SENT.withdrawn), named, inDoubt };
   }
 

@@ -158,7 +158,8 @@ export class Client {
     const tab = new Tab(this.#page, `${++this.#tabsOpened}`, options);
     this.#tabs.add(tab);
     tab.signal.addEventListener('abort', () => this.#tabs.delete(tab));
-    if (chat != null) tab.select(chat);
+    if (chat == null) tab.redraw();
+    else tab.select(chat);
     return tab;
   }
 

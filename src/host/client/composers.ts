@@ -100,6 +100,15 @@ export class Composers {
     this.#dismissReturned(() => true);
   }
 
+  /** Gives the client the prompts that came back in other chats than the one shown, still unread. */
+  handBackUnseen(shown: string | null): void {
+    for (const [chat, composer] of this.#byChat) {
+      if (chat === shown || !composer.view().notice) continue;
+      this.#byChat.delete(chat);
+      for (const prompt of composer.returned) this.#page.handBack(prompt);
+    }
+  }
+
   #dismissReturned(isDone: (send: PromptSend, owner: Composer) => boolean): void {
     for (const [send, owner] of this.#sends) {
       if (send.phase === 'returned' && isDone(send, owner)) send.send({ type: 'dismiss' });

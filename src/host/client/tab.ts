@@ -85,7 +85,6 @@ export class Tab {
       made.unsubscribe();
       this.#composers.close();
     });
-    this.#drawComposer();
   }
 
   /** The tab's XState actor, whose context holds the view: `useSelector` works on it. */
@@ -113,11 +112,17 @@ export class Tab {
     return this.#store.until(passes, signal);
   }
 
-  /** Resolves once the tab is up to date with its chat. Rejects if the chat cannot be opened. */
+  /**
+   * Resolves once the tab is up to date with its chat. Rejects if the chat cannot be opened, though
+   * the tab keeps trying one that is only out of reach.
+   */
   async ready({ signal }: RequestOptions = {}): Promise<TabView> {
-    const settled = ['empty', 'live', 'failed'];
-    const view = await this.#store.until(({ status }) => settled.includes(status), signal);
-    if (view.status === 'failed') this.#throwError();
+    const cannotOpen = ({ error, detail, status }: TabView): boolean =>
+      !!error && !detail && status !== 'closed';
+    const isSettled = (it: TabView) =>
+      it.status === 'empty' || it.status === 'live' || cannotOpen(it);
+    const view = await this.#store.until(isSettled, signal);
+    if (cannotOpen(view)) this.#throwError();
     return view;
   }
 
@@ -222,6 +227,7 @@ export class Tab {
   /** Stops reading the chat. Prompts that are on their way go on. */
   close(): void {
     this.send({ type: 'close' });
+    this.#composers.handBackUnseen(this.view.chat);
   }
 
   [Symbol.dispose](): void {

@@ -3,7 +3,7 @@ import { isOfPrompt, seqBeforeTurn } from '../../actors/client/chat-requests.js'
 import { RunningTab, UNSEEN } from '../../actors/client/running-tab.js';
 import type { Link } from '../../actors/link.js';
 import { PEER_RETRY_MS } from '../../model/client/limits.js';
-import { OUTCOME_UNSEEN } from '../../model/client/send-errors.js';
+import { OUT_OF_REACH, OUTCOME_UNSEEN } from '../../model/client/send-errors.js';
 import { fromWireError, hasReason } from '../../model/errors.js';
 import { GIVE_UP_MS } from '../../model/limits.js';
 import type { ChatRecord } from '../../model/record.js';
@@ -100,8 +100,6 @@ export class TurnRecords implements AsyncIterable<readonly ChatRecord[]> {
     const snapshot = this.#reader?.actor.getSnapshot();
     if (snapshot?.status === 'error') throw snapshot.error;
     if (snapshot?.matches('failed') && snapshot.context.error) {
-      this.#reader?.send({ type: 'close' });
-      this.#reader = undefined;
       throw fromWireError(snapshot.context.error);
     }
     if (snapshot) {
@@ -117,9 +115,9 @@ export class TurnRecords implements AsyncIterable<readonly ChatRecord[]> {
     this.#reader.select(chat, afterSeq);
   }
 
-  /** Pauses if the error is of a peer that may come back, and throws any other. */
+  /** Pauses if the error is of a daemon or peer that may come back, and throws any other. */
   async #waitForPeer(error: unknown): Promise<void> {
-    if (!hasReason(error, 'peer_unreachable', 'peer_disconnected')) throw error;
+    if (!hasReason(error, ...OUT_OF_REACH)) throw error;
     const { clock } = this.#page.runtime;
     const timer = clock.setTimeout(this.#wake, PEER_RETRY_MS);
     if (!this.#signal.aborted) await this.#woken();

@@ -13,7 +13,7 @@ export interface ReturnedPrompt extends UnsentPrompt {
   blocks: ContentBlock[];
   /** The ids of its own earlier versions. */
   replaces: string[];
-  /** Whether an attempt to send it went unanswered, so that it may yet land. */
+  /** Whether it may have been sent with no answer seen, and so may yet land. */
   inDoubt: boolean;
   /** Whether its caller chose its id, and so decides alone what repeats or replaces it. */
   named: boolean;

@@ -10,6 +10,9 @@ const seconds = (ms: number): string => `${ms / 1000} s`;
 /** Refusals by a daemon that lost sight of the prompt. Asking again is safe, and may succeed. */
 export const IN_DOUBT: readonly string[] = ['peer_disconnected', 'hub.closing'];
 
+/** Refusals which say only that a chat cannot be reached just now. */
+export const OUT_OF_REACH: readonly string[] = [...IN_DOUBT, 'peer_unreachable'];
+
 /** Why a client stops trying to deliver a prompt. */
 export const NOT_SENT = {
   noConnection: refusal(

@@ -7,6 +7,7 @@ type TabStep = Step<typeof tabMachine>;
 
 const GONE = notFound('session.not_found', 'No such chat.');
 const PEER_DOWN = new StatechatError('peer_unreachable', 'The peer is down.');
+const BROKEN = new StatechatError('internal', 'The log cannot be read.');
 const OUTCOMES = ['current', 'behind', 'reset'];
 
 const drawn = (chat: string, unnumbered: boolean): TabEvent => ({
@@ -69,7 +70,7 @@ export const tabWalk = defineWalk(tabMachine, {
   work: {
     visit: { sends: ({ context }) => [true, false].map((it) => drawn(`${context.chat}`, it)) },
     follow: { sends: ({ context }) => newsOf(`${context.chat}`) },
-    attach: { done: OUTCOMES, error: [GONE, PEER_DOWN] },
+    attach: { done: OUTCOMES, error: [GONE, PEER_DOWN, BROKEN] },
     readOn: { done: OUTCOMES, error: [GONE, PEER_DOWN] },
   },
   waits: { hostTailWait: 250, retry: 2000 },
@@ -110,7 +111,11 @@ export const tabWalk = defineWalk(tabMachine, {
     'a chat that is gone fails the tab, and one out of reach is tried again': (step) =>
       !is(step, 'xstate.error.actor.attach', 'xstate.error.actor.readOn') ||
       step.after.matches('failed') ===
-        (step.before.matches({ open: 'opening' }) || step.after.context.error?.code === -32002),
+        (step.before.matches({ open: 'opening' })
+          ? !['peer_unreachable', 'peer_disconnected', 'hub.closing'].includes(
+              `${step.after.context.error?.data?.reason}`,
+            )
+          : step.after.context.error?.code === -32002),
     'every failure is said, and an attach or a new read of older clears it': (step) =>
       step.entered('open.attached') || step.did('readOlder')
         ? step.after.context.error === null
