@@ -167,6 +167,7 @@ export class Rpc {
   #settle({ id, result, error }: JsonObject): void {
     const waiter = this.#takeWaiter(id);
     if (isObject(error)) waiter?.reject(fromWireError(error as unknown as WireError));
+    else if (error) waiter?.reject(fromWireError(toWireError(error)));
     else waiter?.resolve(result);
   }
 

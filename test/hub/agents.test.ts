@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { StatechatError } from '../../src/model/errors.js';
+import { scriptedAgent } from '../../src/testing/scripted-agent.js';
 import { testHub } from '../support/test-hub.js';
+import { testScript } from '../support/test-script.js';
 
 const IDLE_MS = 30 * 60_000;
 
@@ -157,6 +159,15 @@ describe('an agent that', () => {
     expect((await client.info(one)).status).toBe('disconnected');
     expect((await client.info(two)).status).toBe('ready');
     expect((await client.prompt(one, 'hello')).stopReason).toBe('end_turn');
+  });
+
+  test('answers with an error that is bare text fails its turn', async () => {
+    const bot = (channel) => {
+      const send = (frame) => channel.send(frame.replace(/"error":\{.*/, '"error":"overloaded"}'));
+      scriptedAgent(testScript)({ send, listen: (listener) => channel.listen(listener) });
+    };
+    const { client } = await testHub({ agents: { bot } });
+    await expect(client.prompt(await client.newChat(), 'fail')).rejects.toThrow('overloaded');
   });
 
   test('never answers is given up on after a minute, and leaves no chat', async () => {
