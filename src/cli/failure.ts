@@ -54,7 +54,11 @@ export function reportFailure(error: unknown, out: Output): number {
 function asStatechatError(error: unknown): StatechatError {
   if (error instanceof StatechatError) return error;
   if (error instanceof CommanderError) {
-    return usageError(`${error.message.replace(/^error: /, '')}\nAdd --help to see the usage.`);
+    const ifText =
+      error.code === 'commander.unknownOption' ? 'If it is text, put -- before it. ' : '';
+    return usageError(
+      `${error.message.replace(/^error: /, '')}\n${ifText}Add --help to see the usage.`,
+    );
   }
   return new StatechatError('internal', messageOf(error));
 }

@@ -125,6 +125,13 @@ describe('send', () => {
     },
   );
 
+  it('says once why a turn failed, and how to send text that begins with a dash', async () => {
+    const cli = await withChat();
+    expect((await cli.run('send', 'a', 'fail')).stderr.match(/overloaded/g)).toHaveLength(1);
+    expect((await cli.run('send', 'a', '- a list')).stderr).toContain('put -- before it');
+    expect((await cli.run('send', 'a', '--', '- a list')).stdout).toBe('- a list\n');
+  });
+
   it('names the cause of each failure, and exits with its code', async () => {
     const cli = await withChat();
     const failure = async (input, ...args) => {

@@ -1,5 +1,5 @@
 import { Fold } from '../../model/fold/fold.js';
-import { type ChatRecord, firstSeqOf, updateOf } from '../../model/record.js';
+import { type ChatRecord, firstSeqOf, isMux, updateOf } from '../../model/record.js';
 import type { PermissionRow, Row } from '../../model/row.js';
 import type { Output } from '../output.js';
 import { RowPrinter } from '../row-printer.js';
@@ -7,6 +7,9 @@ import { RowPrinter } from '../row-printer.js';
 /** A request is shown by whoever asks it, and the prompt is known to whoever sent it. */
 const isAside = (row: Row): boolean =>
   row.role !== 'user' && !(row.kind === 'permission' && row.status === 'pending');
+
+const isFailure = (record: ChatRecord): boolean =>
+  isMux(record) && record.kind === 'turn_result' && record.msg.status === 'failed';
 
 /** Shows one turn: the reply on stdout as it streams, and what the agent does on stderr. */
 export class TurnPrinter {
@@ -41,7 +44,9 @@ export class TurnPrinter {
       }
       const rows = this.#fold.add([record]).changed.filter(isAside);
       if (rows.some((row) => row.position >= firstSeqOf(record))) this.#open = undefined;
-      if (!this.#out.json) this.#asides.print(rows);
+      // The command itself ends by saying why its turn failed.
+      const shown = isFailure(record) ? rows.filter((row) => row.kind !== 'status') : rows;
+      if (!this.#out.json) this.#asides.print(shown);
     }
   }
 
