@@ -1,11 +1,13 @@
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createConnection } from 'node:net';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { startDaemon } from '../../src/host/daemon.js';
+import { StatechatError } from '../../src/model/errors.js';
 import { daemonProcess, dialHome, ranIn, testHome } from '../support/test-daemon.js';
+import { testHub } from '../support/test-hub.js';
 import { textIn } from '../support/wire-client.js';
 
 const databaseOf = (home) => join(home, 'statechat.db');
@@ -68,6 +70,46 @@ test('a full disk fails the turn by name, loses nothing that was shown, and the 
   expect(textIn(await client.events(chat, { maxBytes: 4_000_000 })) === shown).toBe(true);
   expect((await client.prompt(chat, 'hello')).stopReason).toBe('end_turn');
   expect(ranIn(home)).toEqual(['chunks 2000 10000', 'hello']);
+});
+
+test('a queued prompt that a full disk holds up says that it will still run', async () => {
+  const { hub, client, errors, ran } = await testHub();
+  const chat = await client.newChat();
+  const [cut, queued] = ['hang', 'next'].map((text) =>
+    client.prompt(chat, text, text).catch((it) => it),
+  );
+  await client.notified('session/update');
+  vi.spyOn(hub.base.store, 'commit').mockImplementationOnce(() => {
+    throw new StatechatError('store.full', 'The disk is full.');
+  });
+  await client.request('_acpmux/set_policy', { sessionId: chat, policy: 'ask' }).catch(() => {});
+  expect((await cut).message).toBe('The disk is full.');
+  expect(await queued).toMatchObject({
+    reason: 'store.full',
+    message: expect.stringMatching(/will run/),
+  });
+  await client.prompt(chat, 'later');
+  expect(ran).toEqual(['hang', 'next', 'later']);
+  expect(errors.splice(0)).toHaveLength(1);
+});
+
+test('a read-only home is refused with a way forward', async () => {
+  const home = testHome();
+  await (await startDaemon({ home })).close();
+  // Root may write anywhere, so it becomes another user for as long as the home takes to open.
+  const [self, user] = [process.geteuid(), process.geteuid() || 65534];
+  for (const name of [...readdirSync(home), '.']) {
+    chownSync(join(home, name), user, -1);
+    chmodSync(join(home, name), 0o500);
+  }
+  process.seteuid(user);
+  const starting = startDaemon({ home });
+  process.seteuid(self);
+  chmodSync(home, 0o700);
+  await expect(starting).rejects.toMatchObject({
+    reason: 'store.read_only',
+    message: expect.stringContaining('Make it writable'),
+  });
 });
 
 test('a client that asks for pages and never reads them does not grow the daemon', async () => {

@@ -1,7 +1,8 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
+import type { RunningChat } from '../../actors/hosted/running-chat.js';
 import type { ChatLog } from '../../io/store/chat-log.js';
-import { fromWireError, StatechatError } from '../../model/errors.js';
+import { fromWireError, StatechatError, toWireError } from '../../model/errors.js';
 import type { LedgerEntry, Outcome } from '../../model/hosted-chat.js';
 import { isObject } from '../../model/json.js';
 import { MAX_QUEUED_PROMPTS } from '../../model/limits.js';
@@ -58,6 +59,14 @@ function barOriginals({ store }: Hosting, log: ChatLog, originals: string[]): vo
   for (const id of originals) log.write(() => store.prompts.bar(log.id, id));
 }
 
+/** A failed commit leaves a stored prompt waiting, and whoever took it for lost would double it. */
+function sayIfKept({ store }: Hosting, log: ChatLog, promptId: string, error: unknown): never {
+  if (store.prompts.entry(log.id, promptId)?.state !== 'accepted') throw error;
+  const failure = toWireError(error);
+  const message = `${failure.message} This prompt is stored, and will run when the chat is next used: do not send it anew.`;
+  throw fromWireError({ ...failure, message });
+}
+
 /** Serves `session/prompt`: each promptId runs at most once, and is acknowledged only from disk. */
 export async function prompt(
   hosting: Hosting,
@@ -68,6 +77,8 @@ export async function prompt(
   const { store, logs, supervisor } = hosting;
   const { sessionId } = log;
   const promptId = _meta?.acpmux?.promptId ?? randomUUID();
+  const outcomeIn = ({ turns }: RunningChat): Promise<Outcome> =>
+    turns.outcomeOf(promptId).catch((error) => sayIfKept(hosting, log, promptId, error));
   const digest = digestOf(blocks);
   logs.flush(log);
   const known = store.prompts.entry(log.id, promptId);
@@ -75,7 +86,7 @@ export async function prompt(
     checkRepeat(promptId, known, digest);
     const ids = { promptId, turnId: known.turnId };
     caller.notify('_acpmux/prompt_accepted', { sessionId, ...ids, queued: false, duplicate: true });
-    const outcome = known.outcome ?? (await supervisor.wake(log).turns.outcomeOf(promptId));
+    const outcome = known.outcome ?? (await outcomeIn(supervisor.wake(log)));
     return resultOf(ids, outcome, { duplicate: true });
   }
 
@@ -88,7 +99,7 @@ export async function prompt(
   barOriginals(hosting, log, _meta?.statechat?.replaces?.filter((id) => id !== promptId) ?? []);
   const ids = { promptId, turnId: randomUUID() };
   const chat = supervisor.wake(log);
-  const outcome = chat.turns.outcomeOf(promptId);
+  const outcome = outcomeIn(chat);
   chat.turns.accept({ ...ids, client: caller.name, blocks }, digest);
   chat.send({ type: 'prompt.accepted', promptId });
   const position = log.detail.queued;
