@@ -122,6 +122,29 @@ test.each([
   expect([drops, texts(tab.view)]).toEqual([[], ['news', 'news']]);
 });
 
+test('each step back through a very long chat grows with what is loaded', async () => {
+  const script = async (turn) => {
+    for (let index = 0; index < 5000; index++) {
+      const content = { type: 'text', text: `${index}` };
+      turn.update({ sessionUpdate: 'user_message_chunk', content });
+      turn.think('a thought');
+      turn.say('a reply');
+    }
+  };
+  const { chatWith, page } = await world({ script });
+  const tab = (await page()).client.openTab(await chatWith('go'));
+  await tab.ready();
+  const steps = [];
+  while (tab.view.canLoadOlder) {
+    const { length } = tab.view.rows;
+    await tab.loadOlder();
+    steps.push(tab.view.rows.length - length);
+  }
+
+  expect(Math.max(...steps)).toBeGreaterThan(1.5 * steps[0]);
+  expect(texts(tab.view).filter((text) => text === 'a reply')).toHaveLength(5000);
+});
+
 test('loading older during a reconnect completes afterwards', async () => {
   const { tab, route, clock } = await setUp({ prompts: counted(3), tab: { history: 7 } });
   route.hold('down');

@@ -2,7 +2,12 @@ import type { Observable, Subscription } from 'rxjs';
 import type { ReadOutcome, TabEvent } from '../../machines/tab.js';
 import { ChatLog, epochOf } from '../../model/client/chat-log.js';
 import type { KeptTail } from '../../model/client/kept-tail.js';
-import { OLDER_PAGES, TAB_PAGE_BYTES, TAB_PAGE_RECORDS } from '../../model/client/limits.js';
+import {
+  OLDER_PAGES,
+  OLDER_SHARE,
+  TAB_PAGE_BYTES,
+  TAB_PAGE_RECORDS,
+} from '../../model/client/limits.js';
 import type { TabView } from '../../model/client/view.js';
 import { messageOf, notFound, toWireError } from '../../model/errors.js';
 import { TAB_KINDS } from '../../model/kinds.js';
@@ -31,6 +36,7 @@ export interface VisitOptions {
 }
 
 const FORWARDS = { limit: EVENTS_RECORDS, maxBytes: HISTORY_PAGE_BYTES };
+const BACKWARDS = { limit: TAB_PAGE_RECORDS, maxBytes: TAB_PAGE_BYTES };
 const LEAST = { limit: 1, maxBytes: 1 };
 const DELETED = toWireError(notFound('session.not_found', 'The chat was deleted.'));
 
@@ -146,16 +152,22 @@ export class Visit implements Holder {
   /** Reads back to where a turn begins, so that no reply is left without its prompt. */
   async readOlder(signal: AbortSignal): Promise<void> {
     const [link, log] = [await this.#link(signal), this.#attachedLog()];
-    for (let pages = 0; pages < OLDER_PAGES && log.olderBefore !== null; pages++) {
-      const range = { beforeSeq: log.olderBefore, limit: TAB_PAGE_RECORDS };
-      const params = { ...this.#reading(link), ...range, maxBytes: TAB_PAGE_BYTES };
+    // Each prepend folds all that is loaded again, so the step grows with that.
+    const least = log.rowCount * OLDER_SHARE;
+    let older: ChatRecord[] = [];
+    let beforeSeq = log.olderBefore;
+    for (let pages = 1; beforeSeq !== null; pages++) {
+      const params = { ...this.#reading(link), beforeSeq, ...BACKWARDS };
       const page = await link.request('_acpmux/events', params, { signal });
       signal.throwIfAborted();
       if (epochOf(page) !== log.epoch) return this.#report({ type: 'chat.reset', chat: this.chat });
-      log.prepend(page.events, page.hasMore);
-      this.#draw();
-      if (page.events.some(({ kind }) => kind.startsWith('user_message'))) return;
+      older = [...page.events, ...older];
+      beforeSeq = page.hasMore && page.events[0] ? firstSeqOf(page.events[0]) : null;
+      const beginsTurn = page.events.some(({ kind }) => kind.startsWith('user_message'));
+      if (older.length >= least && (beginsTurn || pages >= OLDER_PAGES)) break;
     }
+    log.prepend(older, beforeSeq);
+    this.#draw();
   }
 
   async readLines(signal: AbortSignal): Promise<void> {

@@ -61,6 +61,10 @@ export class ChatLog {
     return new ChatLog(empty, cursor);
   }
 
+  get rowCount(): number {
+    return this.#fold.rows.length;
+  }
+
   /** Whether the attach is of the log that this is a part of, and not of one that replaced it. */
   isPartOf(page: AttachResult): boolean {
     return (
@@ -99,11 +103,11 @@ export class ChatLog {
     return { taken, stoppedShort };
   }
 
-  /** Takes in the records before `olderBefore`. */
-  prepend(records: readonly ChatRecord[], hasMore: boolean): void {
+  /** Takes in the records before `olderBefore`, and where to page from next. */
+  prepend(records: readonly ChatRecord[], olderBefore: number | null): void {
     this.#fold.prepend(records);
     for (const record of records) this.#note(record);
-    this.olderBefore = hasMore && records[0] ? firstSeqOf(records[0]) : null;
+    this.olderBefore = olderBefore;
   }
 
   /** Whether the prompt has been seen: among the rows, in the queue, or as the open turn's. */

@@ -11,6 +11,8 @@ export const TAB_PAGE_RECORDS = 400;
 export const TAB_PAGE_BYTES = 256 * 1024;
 /** Loading older reads on until a turn begins, but no further than this. */
 export const OLDER_PAGES = 8;
+/** Whatever the turns, it reads at least this many records for each row already loaded. */
+export const OLDER_SHARE = 1 / 16;
 /** How soon a read or a prompt is tried again when the link is up but the chat's peer is not. */
 export const PEER_RETRY_MS = 2000;
 
