@@ -156,6 +156,20 @@ describe('the artifact index', () => {
     });
   });
 
+  it('keeps real work and the newest mentions when listings name more files than it holds', async () => {
+    const c = claudeChat();
+    const listing = (at) => Array.from({ length: 100 }, (_, file) => `/work/${at}/${file}`);
+    const listings = Array.from({ length: 102 }, (_, at) => c.reply(listing(at).join('\n')));
+    const lines = jsonl(c.used('Write', { file_path: '/work/made' }), listings);
+    const { artifacts, partial } = await list((await transcriptHub(memoryWith(lines))).wire);
+    expect([artifacts.length, partial]).toEqual([10_000, true]);
+    expect([artifacts[0].path, artifacts.at(-2).path, artifacts.at(-1).path]).toEqual([
+      '/work/101/0',
+      '/work/2/98',
+      '/work/made',
+    ]);
+  });
+
   it('covers the last 256 MiB', async () => {
     const c = claudeChat();
     const [early, late] = ['/work/early', '/work/late'].map((path) =>

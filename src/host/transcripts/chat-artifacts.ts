@@ -9,13 +9,7 @@ import type { FileAccess } from '../../io/transcript/access.js';
 import { ARTIFACT_WINDOW_BYTES, ARTIFACT_WINDOW_LINES } from '../../model/limits.js';
 import { firstSeqOf } from '../../model/record.js';
 import type { ChatDetail } from '../../model/summary.js';
-import {
-  type ArtifactIndex,
-  type Clue,
-  cluesOf,
-  indexOf,
-  type Places,
-} from '../../model/transcript/artifacts.js';
+import { type ArtifactIndex, ArtifactScan, type Places } from '../../model/transcript/artifacts.js';
 import { jsonBytes } from '../hub/history.js';
 import type { Chat } from '../hub/source.js';
 import { pathOf } from './transcript-chats.js';
@@ -49,7 +43,7 @@ async function scanRecords(
   places: Places,
   signal: AbortSignal,
 ): Promise<ArtifactIndex> {
-  const slices: Clue[][] = [];
+  const scan = new ArtifactScan();
   const range = {
     ...SLICE,
     afterSeq: 0,
@@ -60,12 +54,12 @@ async function scanRecords(
   let [count, bytes, hasMore] = [0, 0, true];
   while (hasMore && count < ARTIFACT_WINDOW_LINES && bytes < ARTIFACT_WINDOW_BYTES) {
     const { records, ...slice } = await chat.read({ ...range, kinds: undefined }, signal);
-    slices.push(records.flatMap(cluesOf));
+    scan.prepend(records);
     count += records.length;
     bytes += jsonBytes(records);
     hasMore = slice.hasMore;
     if (records[0]) range.beforeSeq = firstSeqOf(records[0]);
     await setImmediate(undefined, { signal });
   }
-  return indexOf(slices.reverse().flat(), places, hasMore);
+  return scan.index(places, hasMore);
 }

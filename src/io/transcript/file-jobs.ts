@@ -3,13 +3,7 @@ import {
   ARTIFACT_WINDOW_LINES,
   FIRST_READ_BYTES,
 } from '../../model/limits.js';
-import {
-  type ArtifactIndex,
-  type Clue,
-  cluesOf,
-  indexOf,
-  type Places,
-} from '../../model/transcript/artifacts.js';
+import { type ArtifactIndex, ArtifactScan, type Places } from '../../model/transcript/artifacts.js';
 import { entryOf, FORMATS, recordsOf } from '../../model/transcript/decode.js';
 import { transcriptError } from '../../model/transcript/errors.js';
 import type { Bytes } from './access.js';
@@ -28,17 +22,15 @@ function artifacts(bytes: Bytes, { cwd, home }: Places): ArtifactIndex {
   if (!head) throw transcriptError('empty', bytes.path);
 
   const reader = new LineReader(bytes);
-  const lines: Clue[][] = [];
+  const scan = new ArtifactScan();
   let start = seal.end;
   let read = 0;
   for (const span of reader.backwards(seal.end, Math.max(0, seal.size - ARTIFACT_WINDOW_BYTES))) {
-    const records = recordsOf(reader.line(span), { sessionId: '', head, inlineSubagents: true });
-    const clues = records.flatMap(cluesOf);
-    if (clues.length > 0) lines.push(clues);
+    scan.prepend(recordsOf(reader.line(span), { sessionId: '', head, inlineSubagents: true }));
     start = span.start;
     if (++read === ARTIFACT_WINDOW_LINES) break;
   }
-  return indexOf(lines.reverse().flat(), { cwd: cwd ?? head.cwd, home }, start > 0);
+  return scan.index({ cwd: cwd ?? head.cwd, home }, start > 0);
 }
 
 /** Whether the agent had yet to finish when it last wrote. */

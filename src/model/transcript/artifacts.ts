@@ -30,7 +30,7 @@ export interface ArtifactIndex {
 }
 
 /** The little of a record that bears on artifacts, so that a long window need not be held. */
-export type Clue = { position: number } & (
+type Clue = { position: number } & (
   | { type: 'mentioned' | 'attached'; paths: string[] }
   | {
       type: 'tool';
@@ -46,7 +46,38 @@ export type Clue = { position: number } & (
   | { type: 'ended' }
 );
 
-export function cluesOf(record: ChatRecord): Clue[] {
+/** Gathers a chat's clues from its end backwards, holding no more mentions than an index can list. */
+export class ArtifactScan {
+  /** Newest first. */
+  readonly #clues: Clue[] = [];
+  readonly #mentioned = new Set<string>();
+
+  /** Takes the records, oldest first, that come just before those it has had. */
+  prepend(records: readonly ChatRecord[]): void {
+    for (const clue of records.flatMap(cluesOf).reverse()) {
+      if (clue.type === 'mentioned') {
+        clue.paths = clue.paths.filter((path) => this.#admits(path));
+        if (clue.paths.length === 0) continue;
+      }
+      this.#clues.push(clue);
+    }
+  }
+
+  /** `hasOlder` says that the scan stopped short of the chat's start. */
+  index(places: Places, hasOlder: boolean): ArtifactIndex {
+    const partial = hasOlder || this.#mentioned.size > MAX_ARTIFACTS;
+    return indexOf(this.#clues.toReversed(), places, partial);
+  }
+
+  /** Only a path's newest mention tells anything. One too many shows that the index is partial. */
+  #admits(path: string): boolean {
+    if (this.#mentioned.size > MAX_ARTIFACTS || this.#mentioned.has(path)) return false;
+    this.#mentioned.add(path);
+    return true;
+  }
+}
+
+function cluesOf(record: ChatRecord): Clue[] {
   const step = stepOf(record);
   if (!step) return [];
   const { effect, position } = step;
@@ -130,7 +161,7 @@ interface Call {
 }
 
 /** Weighs a chat's clues, oldest first. */
-export function indexOf(clues: Iterable<Clue>, places: Places, partial: boolean): ArtifactIndex {
+function indexOf(clues: Iterable<Clue>, places: Places, partial: boolean): ArtifactIndex {
   const found = new Map<string, Artifact>();
   const note = (name: string, claim: Omit<Artifact, 'path'>): void => {
     const path = absolutePath(name, places);
