@@ -112,7 +112,11 @@ export class Catalogue {
   #hostedChanged(change: SummaryChange): void {
     const affected = new Set<string | undefined>();
     if ('ref' in change) {
-      for (const [id, owner] of this.#owned) if (owner === change.ref.sessionId) affected.add(id);
+      for (const [id, owner] of this.#owned) {
+        if (owner !== change.ref.sessionId) continue;
+        affected.add(id);
+        this.#owned.delete(id);
+      }
     } else {
       const id = change.summary._meta?.statechat?.agentSessionId;
       if (id && !this.#owned.has(id) && this.#ownerOf(id)) affected.add(id);
