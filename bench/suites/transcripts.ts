@@ -48,13 +48,13 @@ function checkLast(row: { seq: number | null; text: string } | undefined, line: 
   throw new Error(`Wanted the last reply on line ${line}, and got ${JSON.stringify(row)}.`);
 }
 
-/** Each run is a new process, which has to start its worker threads too. */
+/** Each run is a new process, which has to start its worker threads too. Gives the floor. */
 async function inLibrary(
   bench: Bench,
   shape: Shape,
   { small, large, lastLine }: Files,
-): Promise<void> {
-  const runs = await bench.alternate(7, {
+): Promise<{ wcMs: number }> {
+  const runs = await bench.alternate(5, {
     small: () => probe(small),
     large: async () => ({ wcMs: (await run(['wc', '-l', large])).ms, ...(await probe(large)) }),
     stop: () => probe(large, 'stop'),
@@ -74,7 +74,8 @@ async function inLibrary(
     'ms',
   );
   bench.target('  against 50 MB', first / base, 'x', { atMost: 1.5 });
-  bench.report('  against wc -l', first / floor, 'x');
+  if (shape === 'mixed lines of about 3 KB')
+    bench.target('  against wc -l', first / floor, 'x', { atMost: 0.1 });
   const numbered = bench.report('tailTranscript: numbered', of('large', 'numberedMs'), 'ms');
   bench.target('  against wc -l', numbered / floor, 'x', countBound(shape));
   bench.target(
@@ -93,30 +94,34 @@ async function inLibrary(
     atMost: 20,
   });
   bench.report('work ended and file closed', of('stop', 'endedMs'), 'ms');
+  return { wcMs: floor };
 }
 
 /** Each run has a new daemon, which has listed its chats and opened none. */
-async function inTab(bench: Bench, shape: Shape, { home, large, lastLine }: Files): Promise<void> {
+async function inTab(
+  bench: Bench,
+  shape: Shape,
+  { home, lastLine }: Files,
+  floor: number,
+): Promise<void> {
   async function open(
     sessionId: string,
-  ): Promise<Record<'wcMs' | 'firstMs' | 'numberedMs' | 'peakMb', number>> {
+  ): Promise<Record<'firstMs' | 'numberedMs' | 'peakMb', number>> {
     await home.statechat(['daemon', 'stop']);
     const pid = await home.daemonPid();
     const client = await home.connect();
     await client.list();
-    const wcMs = (await run(['wc', '-l', large])).ms;
     const start = performance.now();
     const tab = client.openTab(sessionId);
     await tab.ready();
     const firstMs = performance.now() - start;
     const { rows } = await tab.until((view) => view.rows.at(-1)?.seq);
-    const figures = { wcMs, firstMs, numberedMs: performance.now() - start, peakMb: memoryMb(pid) };
+    const figures = { firstMs, numberedMs: performance.now() - start, peakMb: memoryMb(pid) };
     if (sessionId === 'large') checkLast(rows.at(-1), lastLine);
     await client.close();
     return figures;
   }
-  const runs = await bench.alternate(5, { small: () => open('small'), large: () => open('large') });
-  const floor = median(runs.large.map(({ wcMs }) => wcMs));
+  const runs = await bench.alternate(3, { small: () => open('small'), large: () => open('large') });
   const base = bench.report(
     'a tab: first rows of 50 MB',
     runs.small.map(({ firstMs }) => firstMs),
@@ -167,9 +172,9 @@ async function largeFile(bench: Bench, shape: Shape): Promise<void> {
   const lastLine = writeTranscript(large, 'large', lines, bench.quick ? 500e6 : 6.8e9);
   const files = { home, small, large, lastLine };
   if (bench.quick) bench.note('The bounds against wc -l are meant for 6.8 GB.');
-  await inLibrary(bench, shape, files);
+  const { wcMs } = await inLibrary(bench, shape, files);
   bench.report('statechat tail, spawn to exit', (await home.statechat(['tail', large])).ms, 'ms');
-  await inTab(bench, shape, files);
+  await inTab(bench, shape, files, wcMs);
   await furtherBack(bench, files);
 }
 
