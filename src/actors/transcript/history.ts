@@ -42,7 +42,8 @@ export async function readHistory(
 
   let start = window?.start ?? beforeSeq;
   let held = backwards || afterSeq >= start ? (window?.records.filter(isWanted) ?? []) : [];
-  if (window && backwards && beforeSeq > window.end && afterSeq < start && held.length < limit) {
+  const isAttach = window && backwards && beforeSeq > window.end && afterSeq < start;
+  if (isAttach && held.length < limit && (held.length === 0 || window.weight < range.maxBytes)) {
     const rest = await restOfFirstRead(file, window, limit - held.length, signal);
     held = [...rest.records.filter(isWanted), ...held];
     start = rest.start;
@@ -92,7 +93,9 @@ async function readFile(
   const isFull = (): boolean =>
     count >= limit || weight >= maxBytes || Math.abs(from - origin) >= FIRST_READ_BYTES;
   while (hasMore() && (count === 0 || !isFull())) {
-    const wanted = { from, backwards, whole, atEdge: pieces.length > 0 };
+    // A filter may leave a page empty past its weight, and then it is searched in whole pieces.
+    const maxWeight = weight < maxBytes ? maxBytes - weight : Infinity;
+    const wanted = { from, backwards, whole, maxWeight, atEdge: pieces.length > 0 };
     const piece = await file.piece(whole ? { ...wanted, maxLines: 1 } : wanted, signal);
     const records = piece.records.filter(isWanted);
     pieces.push(records);

@@ -3,7 +3,6 @@ import { LRUCache } from 'lru-cache';
 import type { FileAccess, OpenFile } from '../../io/transcript/access.js';
 import type { Piece, PieceRequest } from '../../io/transcript/piece.js';
 import type { Survey } from '../../io/transcript/survey.js';
-import { APPEND_READ_BYTES } from '../../model/limits.js';
 import type { ChatRecord } from '../../model/record.js';
 import { PIECE_LINES, REMEMBERED_COUNTS } from '../../model/transcript/limits.js';
 import { LineIndex } from './line-index.js';
@@ -32,7 +31,7 @@ function memoriesOf(files: FileAccess): LRUCache<string, Memory> {
 }
 
 export type PieceWanted = Pick<PieceRequest, 'from' | 'backwards'> &
-  Partial<Pick<PieceRequest, 'atEdge' | 'floor' | 'maxLines' | 'whole'>>;
+  Partial<Pick<PieceRequest, 'atEdge' | 'floor' | 'maxLines' | 'maxWeight' | 'whole'>>;
 
 /** One epoch of a transcript: an open file, for as long as it is only appended to. */
 export class TranscriptFile {
@@ -116,7 +115,7 @@ export class TranscriptFile {
     if (!head) return { records: [], start: 0, end: seal.end, lines: 0, weight: 0 };
     const { sessionId } = this.#place;
     const maxLines = Math.min(wanted.maxLines ?? PIECE_LINES, PIECE_LINES);
-    const request = { atEdge: true, floor: 0, ...wanted, maxLines, maxBytes: APPEND_READ_BYTES };
+    const request = { atEdge: true, floor: 0, maxWeight: Infinity, ...wanted, maxLines };
     return this.#file.run('piece', { ...request, seal, head, sessionId }, signal);
   }
 

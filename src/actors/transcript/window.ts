@@ -50,6 +50,10 @@ export class Window {
     return this.#pieces.flatMap(({ records }) => records);
   }
 
+  get weight(): number {
+    return this.#pieces.reduce((sum, { weight }) => sum + weight, 0);
+  }
+
   /** Adds the next lines, and lets go of the oldest to stay within bounds. */
   append(piece: Piece): void {
     this.#pieces.push(piece);

@@ -1,4 +1,4 @@
-import { TOOL_OUTPUT_CHARS } from '../../model/limits.js';
+import { APPEND_READ_BYTES, TOOL_OUTPUT_CHARS } from '../../model/limits.js';
 import type { ChatRecord } from '../../model/record.js';
 import { type Decoding, recordsOf } from '../../model/transcript/decode.js';
 import { transcriptError } from '../../model/transcript/errors.js';
@@ -16,8 +16,8 @@ export interface PieceRequest extends Decoding {
   /** Backwards, no line that starts before this is read. */
   floor: number;
   maxLines: number;
-  /** Reading ends with the line that reaches this. */
-  maxBytes: number;
+  /** Reading ends with the line that brings the piece's weight to this. */
+  maxWeight: number;
 }
 
 /** Some whole lines of a file, decoded. */
@@ -32,7 +32,7 @@ export interface Piece {
 }
 
 export function piece(bytes: Bytes, request: PieceRequest): Piece {
-  const { seal, backwards, floor, maxLines, maxBytes } = request;
+  const { seal, backwards, floor, maxLines, maxWeight } = request;
   const reader = new LineReader(bytes);
   const edge = edgeOf(reader, request);
   const lines: ChatRecord[][] = [];
@@ -42,7 +42,7 @@ export function piece(bytes: Bytes, request: PieceRequest): Piece {
     lines.push(records);
     if (records.length > 0) weight += Math.min(span.end - span.start, TOOL_OUTPUT_CHARS);
     [start, end] = [Math.min(start, span.start), Math.max(end, span.end)];
-    if (lines.length >= maxLines || end - start >= maxBytes) break;
+    if (lines.length >= maxLines || weight >= maxWeight || end - start >= APPEND_READ_BYTES) break;
   }
   // Checked last, so that no piece mixes a file with what was written over it.
   if (!stillHolds(bytes, seal)) throw transcriptError('changed', bytes.path);

@@ -9,7 +9,7 @@ export const GLIMPSE_BYTES = 4 * KIB;
 /** Lines cross from a worker in pieces this small, so that taking one in never holds up the main thread. */
 export const PIECE_LINES = 250;
 /** The hub opens a transcript with about what a tab first shows, and reads further if asked to. */
-export const OPENING_LINES = 500;
+export const OPENING_LINES = PIECE_LINES;
 /** A count keeps one number for each block, and finds any line by counting within one block. */
 export const COUNT_BLOCK_BYTES = 4 * MIB;
 /** A count is bound by memory bandwidth, to which a third thread adds little. */
