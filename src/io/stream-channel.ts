@@ -16,7 +16,11 @@ function write(output: Writable, text: string | Spliced, written: () => void): v
 }
 
 /** One frame per line, over a socket (pass it twice) or a pair of pipes. */
-export function streamChannel(input: Readable, output: Writable): Channel {
+export function streamChannel(
+  input: Readable,
+  output: Writable,
+  maxBytes = MAX_MESSAGE_BYTES,
+): Channel {
   const outbox = new Outbox(
     (text, _endsFrame, written) => (output.writable ? write(output, text, written) : written()),
     '\n',
@@ -33,7 +37,7 @@ export function streamChannel(input: Readable, output: Writable): Channel {
   return {
     backlog,
     listen(listener) {
-      const lines = new LineSplitter(MAX_MESSAGE_BYTES, {
+      const lines = new LineSplitter(maxBytes, {
         line: (text) => listener.frame(text),
         oversized: (bytes) => listener.oversized(bytes),
       });

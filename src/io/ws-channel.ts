@@ -11,7 +11,7 @@ export const WS_OPTIONS = {
 };
 
 /** One frame per message, over an open socket of the `ws` package. */
-export function wsChannel(socket: WebSocket): Channel {
+export function wsChannel(socket: WebSocket, maxBytes = MAX_MESSAGE_BYTES): Channel {
   const outbox = new Outbox((text, fin, written) =>
     socket.readyState === socket.OPEN
       ? socket.send(
@@ -34,7 +34,7 @@ export function wsChannel(socket: WebSocket): Channel {
     backlog,
     listen(listener) {
       socket.on('message', (data: Buffer) => {
-        if (data.length > MAX_MESSAGE_BYTES) listener.oversized(data.length);
+        if (data.length > maxBytes) listener.oversized(data.length);
         else listener.frame(data.toString());
       });
       void closed.then(() => listener.closed(cause));
