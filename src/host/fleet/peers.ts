@@ -189,7 +189,7 @@ export class Peers implements ChatSource, RowSource {
     checkDialable(address);
     this.#options.savePeer(name, address);
     const found = this.#peers.get(name);
-    if (found?.via === 'nats') this.#membership?.forget(found);
+    if (found?.via === 'nats') this.#membership?.yieldName(found);
     const peer = this.#peers.get(name) ?? new Peer(name, 'config', address, this.#setting);
     this.#peers.set(name, peer);
     // Adding a name again is how its address or token is changed.

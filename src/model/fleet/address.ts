@@ -1,7 +1,7 @@
 import { StatechatError } from '../errors.js';
-import type { PeerConfig } from './config.js';
+import type { FleetConfig, PeerConfig } from './config.js';
 
-export function isLoopback(hostname: string): boolean {
+function isLoopback(hostname: string): boolean {
   return /^(localhost|\[::1\]|127(\.\d{1,3}){3})$/i.test(hostname);
 }
 
@@ -12,7 +12,7 @@ export function publicUrl(url: string): string {
 }
 
 /** Throws if a secret would cross a network unencrypted and the config has not allowed that. */
-export function checkEncrypted({ url, token, allowCleartext }: PeerConfig): void {
+function checkEncrypted({ url, token, allowCleartext }: PeerConfig): void {
   const { protocol, hostname, username, password, search } = new URL(url);
   const hasSecret = Boolean(token || username || password || search);
   const isEncrypted = ['wss:', 'https:', 'tls:'].includes(protocol);
@@ -21,6 +21,12 @@ export function checkEncrypted({ url, token, allowCleartext }: PeerConfig): void
     'peer.cleartext',
     `A token would go to ${publicUrl(url)} unencrypted. Use TLS or a tunnel to 127.0.0.1; or, on a network that you trust, set allowCleartext (--allow-cleartext).`,
   );
+}
+
+/** The same for NATS, where credentials in one server's URL go to whichever server answers. */
+export function checkClusterEncrypted({ nats, allowCleartext }: FleetConfig): void {
+  const token = nats.map((url) => new URL(url).username).find(Boolean);
+  for (const url of nats) checkEncrypted({ url, token, allowCleartext });
 }
 
 /** Throws unless a peer at this address can be dialled, and safely. */

@@ -3,7 +3,7 @@ import { FleetMember, type Stay } from '../../../actors/fleet-member.js';
 import { until } from '../../../actors/until.js';
 import type { Bucket, BucketEntry } from '../../../io/nats-bucket.js';
 import { hasReason, messageOf, StatechatError } from '../../../model/errors.js';
-import { checkEncrypted, publicUrl } from '../../../model/fleet/address.js';
+import { checkClusterEncrypted, publicUrl } from '../../../model/fleet/address.js';
 import type { FleetConfig } from '../../../model/fleet/config.js';
 import {
   allChatsOf,
@@ -49,6 +49,8 @@ export class Membership {
   readonly #hasSettled = new BehaviorSubject(false);
   #member: FleetMember | undefined;
   #own: OwnHost | undefined;
+  /** Of our last stay. The others remember it even if the bucket is lost. */
+  #generation = 0;
   #joined: { bucket: Bucket; publisher: Publisher; beatsUnheard: number } | undefined;
 
   constructor(options: MembershipOptions) {
@@ -111,12 +113,12 @@ export class Membership {
     };
     await bucket.put(hostKey(name), this.#seal.sign(hostKey(name), JSON.stringify(entry)));
     await bucket.purge(allChatsOf(name));
-    this.forget(peer);
+    this.#roster.drop(peer);
   }
 
-  /** Takes a host off this daemon's list alone. */
-  forget(peer: Peer): void {
-    this.#roster.drop(peer);
+  /** Takes a host off this daemon's list alone, since a peer in the config is to have its name. */
+  yieldName(peer: Peer): void {
+    this.#roster.yieldName(peer);
   }
 
   rejoin(): void {
@@ -146,7 +148,7 @@ export class Membership {
 
   async #stay({ index, listen }: OwnHost, { signal, joined, lost }: Stay): Promise<never> {
     const { fleet, daemonId, setting } = this.#options;
-    for (const url of fleet.nats) checkEncrypted({ url, allowCleartext: fleet.allowCleartext });
+    checkClusterEncrypted(fleet);
     // Loaded here, so that a daemon without a fleet pays nothing for it.
     const openBucket =
       setting.openBucket ?? (await import('../../../io/nats-bucket.js')).openBucket;
@@ -160,12 +162,11 @@ export class Membership {
       name: this.name,
       host: { daemonId, url, heartbeatMs: fleet.heartbeatSeconds * 1000 },
     });
-    await publisher.claim();
+    this.#generation = await publisher.claim(this.#generation);
     const entries = await bucket.watch();
     signal.throwIfAborted();
     const stay = { bucket, publisher, beatsUnheard: 0 };
     this.#joined = stay;
-    this.#roster.startOver();
 
     const changes = index.changes.subscribe((change) => {
       const { sessionId, peer } = refOf(change);

@@ -52,8 +52,8 @@ export class Publisher {
     this.#options = options;
   }
 
-  /** Takes this host's name, unless another daemon holds it, and starts a generation. */
-  async claim(): Promise<void> {
+  /** Takes this host's name, unless another daemon holds it, and gives its new generation. */
+  async claim(lastGeneration: number): Promise<number> {
     const { bucket, seal, clock, name, host } = this.#options;
     const entry = await bucket.get(hostKey(name));
     const last = entry && seal.open(entry, hostEntry);
@@ -63,12 +63,14 @@ export class Publisher {
         throw new StatechatError('fleet.name_taken', message);
       }
     }
-    const generation = Math.max(Math.floor(clock.now()), (last?.generation ?? 0) + 1);
+    const highest = Math.max(lastGeneration, last?.generation ?? 0);
+    const generation = Math.max(Math.floor(clock.now()), highest + 1);
     this.#version = { generation, count: 0 };
     this.#echoed = this.#version;
     this.#hostRevision = entry?.revision ?? 0;
     await this.beat('up');
     this.joinedAt = this.#hostRevision;
+    return generation;
   }
 
   /** Fails if the entry is not as we left it, which is how a rebuilt bucket is noticed. */

@@ -10,7 +10,7 @@ import { causeOf } from '../../list/row-source.js';
 import { Peer, type PeerSetting } from '../peer.js';
 import type { Seal } from './seal.js';
 
-/** What has been read of one host on this connection. */
+/** The newest that has been read of one host. It is what shows an entry to be played back. */
 interface Heard {
   entry?: HostEntry;
   chats: Map<string, Version & { gone: boolean }>;
@@ -26,7 +26,7 @@ export interface RosterOptions {
   setting: PeerSetting;
 }
 
-/** Turns signed entries into peers and their rows. Both outlast the connection and the bucket. */
+/** Turns signed entries into peers and their rows. All that it knows outlasts a bucket. */
 export class Roster {
   readonly #options: RosterOptions;
   readonly #heard = new Map<string, Heard>();
@@ -36,22 +36,17 @@ export class Roster {
     this.#options = options;
   }
 
-  /** A new connection reads the bucket from its start, and it may be another bucket. */
-  startOver(): void {
-    this.#heard.clear();
-  }
-
   entryOf(host: string): HostEntry | undefined {
     return this.#heard.get(host)?.entry;
   }
 
   takeHost(host: string, entry: HostEntry, heardAt: number): void {
     const heard = this.#heardOf(host);
-    if (!isNewer(entry, heard.entry)) return;
-    heard.entry = entry;
-    const peer = this.#peer(host);
+    const peer = isNewer(entry, heard.entry) && this.#peer(host);
     if (!peer) return;
+    heard.entry = entry;
     if (entry.state === 'retired') {
+      heard.chats.clear();
       this.drop(peer);
       return;
     }
@@ -81,6 +76,12 @@ export class Roster {
   /** Marks the rows of each host whose heartbeat is overdue. */
   expire(): void {
     for (const peer of this.#overdueAt.keys()) this.#judge(peer);
+  }
+
+  /** Frees a host's name for a peer in the config. Its entries count as unread again. */
+  yieldName(peer: Peer): void {
+    this.#heard.delete(peer.name);
+    this.drop(peer);
   }
 
   drop(peer: Peer): void {
