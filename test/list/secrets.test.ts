@@ -18,6 +18,9 @@ test.each([
   ['export DB_PASSWORD=hunter22 && run', 'export DB_PASSWORD=[masked] && run'],
   ['{"api_key": "correct horse"}', '{"api_key": [masked]"}'],
   [`Authorization: Bearer ${'a1'.repeat(8)}`, 'Authorization: Bearer [masked]'],
+  ['statechat host add lab --token hunter22 URL', 'statechat host add lab --token [masked] URL'],
+  ['SECRET_KEY_BASE=3f786850e387550f', 'SECRET_KEY_BASE=[masked]'],
+  [`try ${random(13)}/${random(7)}/${random(21)}= instead`, 'try [masked]= instead'],
   ['postgres://app:s3cret@db/app', 'postgres://app:[masked]@db/app'],
   [
     `${random(30)} is the end of a key whose start was cut`,
@@ -31,6 +34,7 @@ test.each([
   'Fix the token refresh in src/auth/sessionTokenRefreshCoordinator.ts',
   'commit 3f786850e387550fdab836ed7e6dc881de23001b of task-list-scroll-position',
   'chat 123e4567-e89b-12d3-a456-426614174000 on https://example.com:8080/a@b',
+  'open /Users/Ada/Projects/app2/src/components/v3/Sidebar/index.tsx with max_tokens=1000000',
   'The password is too short; see risk-assessment-notes.',
 ])('%j is left alone', (text) => {
   expect(maskSecrets(text)).toBe(text);
@@ -47,7 +51,7 @@ test('every text of a summary that a person or an agent wrote is masked', () => 
   );
 });
 
-test.each(['a', 'aB', 'sk-', 'token=', '://a:', 'eyJ', 'bearer ', '1', pem('BEGIN')])(
+test.each(['a', 'aB', 'aB1/', 'sk-', 'token=', '://a:', 'eyJ', 'bearer ', '1', pem('BEGIN')])(
   'megabytes of %j are masked without stalling',
   (unit) => {
     const text = unit.repeat(15_000_000 / unit.length);

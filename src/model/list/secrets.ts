@@ -18,10 +18,12 @@ const MARKED = new RegExp(
   'g',
 );
 
+const LABEL = '(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key)';
+
 /** Secrets that are known by what comes before them, which is kept. */
 const LABELLED = new RegExp(
   [
-    String.raw`((?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key)["']?\s{0,3}[:=]\s{0,3})(?:"${atLeast(4, '^"\\n')}|'${atLeast(4, "^'\\n")}|${atLeast(6, '^\\s"\'')})`,
+    String.raw`(${LABEL}(?:_base)?["']?\s{0,3}[:=]\s{0,3}|--${LABEL} (?!-))(?:"${atLeast(4, '^"\\n')}|'${atLeast(4, "^'\\n")}|${atLeast(6, '^\\s"\'')})`,
     String.raw`(\bbearer |authorization: basic )${atLeast(12, '\\w+/=.~-')}`,
     String.raw`(://[^\s/:@]{0,64}:)[^\s/@]{1,256}(?=@)`,
   ].join('|'),
@@ -35,11 +37,21 @@ function looksRandom(run: string): boolean {
   return /[a-z]/.test(run) && /[A-Z]/.test(run) && /\d\D+\d/.test(run);
 }
 
+/** Slashes cut base64 into words that are too short to be judged alone. */
+const BASE64 = /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40}[A-Za-z0-9+/]*/g;
+
+/** Two in five of base64's characters are capitals, and far fewer of a path's. */
+function looksEncoded(run: string): boolean {
+  const start = run.slice(0, 256);
+  return looksRandom(start) && start.replace(/[^A-Z]/g, '').length >= start.length / 5;
+}
+
 /** The text with whatever looks like a key, token or password replaced. */
 export function maskSecrets(text: string): string {
   return text
     .replace(MARKED, MASK)
     .replace(LABELLED, (_, name, scheme, user) => `${name ?? scheme ?? user}${MASK}`)
+    .replace(BASE64, (run) => (looksEncoded(run) ? MASK : run))
     .replace(LONG_WORD, (run) => (looksRandom(run) ? MASK : run));
 }
 
