@@ -107,13 +107,13 @@ async function mirroredLists(bench: Bench): Promise<void> {
     bench.target('  their median', median, 'ms', { atMost: 10 });
   }
 
-  const atMost = 100 + 1.5 * largeMib;
-  bench.target("the daemon's peak memory, mirroring and serving", memoryMb(large.pid), 'MB', {
-    atMost,
-  });
+  bench.report("the daemon's peak memory so far", memoryMb(large.pid), 'MB');
   await acknowledgements(bench, large);
   await liveList(bench, large);
-  bench.report('the peak after prompts and a watch too', memoryMb(large.pid), 'MB');
+  const atMost = 100 + 1.5 * largeMib;
+  bench.target("the daemon's peak memory, over the whole run", memoryMb(large.pid), 'MB', {
+    atMost,
+  });
   bench.note('Every reader is on a unix socket. An acknowledgement includes its fsync.');
 }
 
