@@ -1,10 +1,10 @@
 import { fromEvent, Subscription } from 'rxjs';
 import { type Actor, fromCallback, fromPromise } from 'xstate';
 import { type FleetWalkEvent, fleetWalkMachine, type PageRead } from '../machines/fleet-walk.js';
-import { fromWireError, StatechatError, toWireError } from '../model/errors.js';
+import { fromWireError, hasReason, StatechatError, toWireError } from '../model/errors.js';
 import { isObject } from '../model/json.js';
 import { CLIENT_LIST_PAGE_BYTES } from '../model/limits.js';
-import { FIRST_SCREEN_ROWS, MAX_CURSOR_CHARS } from '../model/list/limits.js';
+import { MAX_CURSOR_CHARS } from '../model/list/limits.js';
 import { type ListFilter, passes } from '../model/list/selection.js';
 import type { ListPage } from '../model/list/wire.js';
 import { chatKey } from '../model/summary.js';
@@ -47,6 +47,8 @@ export interface WalkOptions {
   live: boolean;
   /** Whether no other watch shares the connection, so that the daemon may filter its changes. */
   alone?: boolean;
+  /** For a watch that a person is waiting to see: this many of the newest come before the rest. */
+  firstRows?: number;
   reader: WalkReader;
 }
 
@@ -94,11 +96,25 @@ export function startFleetWalk(options: WalkOptions): FleetWalk {
   }
 
   async function subscribe(signal: AbortSignal): Promise<PageRead> {
-    const _meta = { statechat: { localOnly: options.alone && localOnly } };
-    const params = { enabled: true, limit: limit ?? FIRST_SCREEN_ROWS, withTools, _meta };
-    const read = take(await link.request('_acpmux/watch', params, { signal }), signal);
+    const newest = limit ?? options.firstRows;
+    const statechat = {
+      localOnly: options.alone && localOnly,
+      pageBytes: newest ? undefined : pageBytes,
+    };
+    const params = { enabled: true, limit: newest, withTools, _meta: { statechat } };
+    let read: PageRead;
+    try {
+      read = take(await link.request('_acpmux/watch', params, { signal }), signal);
+    } catch (error) {
+      // An older daemon has subscribed even so, and the rows that pass our filter may fit.
+      if (hasReason(error, 'message.too_large')) return readPage(undefined, signal);
+      throw error;
+    }
+    if (!newest || !read.cursor) return read;
     // A watch takes no filter, so only without one are its rows the ones that a limit asks for.
-    return limit && !(status || excludeStatus || peer || localOnly) ? { cursor: null } : read;
+    if (limit && !(status || excludeStatus || peer || localOnly)) return read;
+    // Its cursor goes on by recency, in which order a chat that changes can be missed.
+    return readPage(undefined, signal);
   }
 
   async function readPage(cursor: string | undefined, signal: AbortSignal): Promise<PageRead> {

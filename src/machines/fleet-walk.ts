@@ -50,7 +50,7 @@ export const fleetWalkMachine = setup({
     awaitLink: fromPromise<void>(pending),
     /** Reports the link's loss. In a watch it also merges changes, which outrank any page. */
     follow: fromCallback(() => {}),
-    /** Turns the watch on and reads the newest chats. Its cursor says that there are more. */
+    /** Turns the watch on, and reads the first page. */
     subscribe: fromPromise<PageRead>(pending),
     readPage: fromPromise<PageRead, { cursor: string | undefined }>(pending),
   },
@@ -71,7 +71,6 @@ export const fleetWalkMachine = setup({
   guards: {
     isLive: ({ context }) => context.live,
     isLast: ({ context }, { cursor }: PageRead) => cursor === null || context.limited,
-    isAll: (_, { cursor }: PageRead) => cursor === null,
     isEndless: ({ context: { cursorIds } }, { cursor }: PageRead) =>
       cursorIds.includes(cursor as string) || cursorIds.length >= MAX_WALK_PAGES,
     isFirstBadCursor: ({ context }, { error }: { error: WireError }) =>
@@ -115,8 +114,8 @@ export const fleetWalkMachine = setup({
             id: 'subscribe',
             src: 'subscribe',
             onDone: [
-              { guard: { type: 'isAll', params: page }, target: 'read' },
-              { target: 'reading' },
+              { guard: { type: 'isLast', params: page }, target: 'read' },
+              { target: 'reading', actions: { type: 'advance', params: page } },
             ],
             onError: {
               target: '#fleetWalk.failed',

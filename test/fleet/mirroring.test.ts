@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { keysOf, summary } from '../list/support/rows.js';
+import { heavyChats, keysOf, summary } from '../list/support/rows.js';
 import { mesh, namesOf } from './support/mesh.js';
 import { plainDaemon } from './support/plain-daemon.js';
 
@@ -124,6 +124,23 @@ describe('a daemon without our additions', () => {
       { status: 'running', tools: ['read'] },
       { sessionId: 'b' },
     ]);
+  });
+
+  test('sends each row once: the watch’s cursor is followed through _acpmux/sessions', async () => {
+    const { host, serve } = mesh();
+    const old = plainDaemon(heavyChats(5), { pageRows: 2 });
+    serve('old', old);
+    expect(await (await host('desk', ['old'])).list()).toHaveLength(5);
+    expect(old.asked('_acpmux/watch').map(({ limit }) => limit)).toEqual([undefined]);
+    expect(old.asked('_acpmux/sessions').map(({ cursor }) => cursor)).toEqual(['2', '4']);
+  });
+
+  test('is mirrored even if its own peers’ chats make its watch too large to answer', async () => {
+    const { host, serve } = mesh();
+    const theirs = summary('b', { peer: 'far', preview: 'x'.repeat(16 * 2 ** 20) });
+    const methods = { '_acpmux/watch': () => ({ sessions: [summary('a'), theirs] }) };
+    serve('old', plainDaemon([summary('a')], { methods }));
+    expect(keysOf(await (await host('desk', ['old'])).list())).toEqual(['old/a']);
   });
 
   test('is read again when it says that the watch lagged, and only the difference is news', async () => {

@@ -185,6 +185,15 @@ describe('watch', () => {
     expect(keysOf(list.getSnapshot().rows)).toEqual(['b']);
   });
 
+  test('with a limit shows the next newest chat in place of one that goes', async () => {
+    const source = handSource(chats(5));
+    const list = (await clientOf(listHub([source]))).client.watch({ limit: 2 });
+    await list.loaded;
+    source.change('c0', { status: 'closed' });
+    source.purge('c4');
+    await vi.waitFor(() => expect(keysOf(list.getSnapshot().rows)).toEqual(['c3', 'c2']));
+  });
+
   test('keeps its rows through a long outage, and says that it is reconnecting', async () => {
     const source = handSource(chats(2));
     const { client, route, clock } = await clientOf(listHub([source]));

@@ -8,6 +8,7 @@ import {
 } from '../../actors/fleet-walk.js';
 import type { Runtime } from '../../actors/runtime.js';
 import { StatechatError } from '../../model/errors.js';
+import { FIRST_SCREEN_ROWS } from '../../model/list/limits.js';
 import { filledOut, type ListedChat } from '../../model/list/listed.js';
 import { byRecency, type Dated } from '../../model/list/selection.js';
 import { sortedMap } from '../../model/sorted.js';
@@ -62,10 +63,15 @@ export class ChatList {
       id: 'watch',
       query,
       live: true,
+      firstRows: FIRST_SCREEN_ROWS,
       reader: {
         page: (rows) => this.#update(rows, []),
         changed: (row) => this.#update([row], []),
-        removed: (key) => this.#update([], [key]),
+        removed: (key) => {
+          // Only the daemon knows which chat is the next newest.
+          if (this.#leavesGap(key)) this.actor.send({ type: 'watch.lagged' });
+          this.#update([], [key]);
+        },
         read: (keys) =>
           this.#update(
             [],
@@ -98,6 +104,11 @@ export class ChatList {
 
   close(): void {
     cancelWalk(this.actor);
+  }
+
+  #leavesGap(key: string): boolean {
+    const chat = this.#byKey.get(key);
+    return !!chat && this.#view.size === this.#limit && this.#view.rows.includes(chat);
   }
 
   #update(rows: readonly WireRow[], goneKeys: readonly string[]): void {

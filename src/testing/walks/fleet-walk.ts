@@ -5,7 +5,8 @@ import { defineWalk } from '../walker/walk.js';
 
 type WalkStep = Step<typeof fleetWalkMachine>;
 
-const pageCame = ({ event }: WalkStep): boolean => event.type === 'xstate.done.actor.readPage';
+const pageCame = ({ event }: WalkStep): boolean =>
+  event.type === 'xstate.done.actor.readPage' || event.type === 'xstate.done.actor.subscribe';
 const pageFailed = ({ event }: WalkStep): boolean => event.type === 'xstate.error.actor.readPage';
 const cursorOf = ({ event }: WalkStep): unknown =>
   'output' in event ? event.output?.cursor : null;
