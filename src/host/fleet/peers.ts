@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { map, Subject } from 'rxjs';
+import { Subject } from 'rxjs';
 import { withDeadline } from '../../actors/deadline.js';
 import type { Runtime } from '../../actors/runtime.js';
 import { dialNodeWebSocket } from '../../io/dial/node-web-socket.js';
@@ -15,10 +15,8 @@ import {
 import { PEER_PARAMS, type PeerStatus, type PeersResult } from '../../model/fleet/wire.js';
 import { DEAD_LINK_MS } from '../../model/limits.js';
 import { type ParsedParams, parseParams } from '../../model/params.js';
-import { textOf } from '../../model/spliced.js';
-import type { ChatSummary, SummaryChange } from '../../model/summary.js';
-import type { Chat, ChatSource, MethodTable } from '../hub/source.js';
-import { type ListRow, rowJson } from '../list/list-row.js';
+import type { Chat, ChatFinder, MethodTable } from '../hub/source.js';
+import type { ListRow } from '../list/list-row.js';
 import { Pacer } from '../list/pacer.js';
 import type { RowChange, RowSource } from '../list/row-source.js';
 import { Membership, type OwnHost } from './nats/membership.js';
@@ -43,18 +41,9 @@ const PREFIX_MATCHES = 6;
 
 const dialWebSocket: DialPeer = ({ url, token }, signal) => dialNodeWebSocket(url, token)(signal);
 
-const summaryOf = (row: ListRow): ChatSummary =>
-  JSON.parse(textOf(rowJson(row, { masked: false, withTools: true })));
-
 /** The chats of other daemons: those that the config names, and those found on NATS. */
-export class Peers implements ChatSource, RowSource {
+export class Peers implements ChatFinder, RowSource {
   readonly rowChanges = new Subject<RowChange>();
-  readonly changes = this.rowChanges.pipe(
-    map(
-      (it): SummaryChange =>
-        'ref' in it ? it : { kind: it.kind, seq: it.seq, summary: summaryOf(it.row) },
-    ),
-  );
   readonly methods: MethodTable = {
     '_acpmux/peers': () => this.#describe(),
     '_acpmux/peer_add': (params) => this.#add(params),
@@ -95,10 +84,6 @@ export class Peers implements ChatSource, RowSource {
 
   *rows(): Iterable<ListRow> {
     for (const peer of this.#peers.values()) yield* peer.mirror.rows.values();
-  }
-
-  *summaries(): Iterable<ChatSummary> {
-    for (const row of this.rows()) yield summaryOf(row);
   }
 
   /** `peer/` goes before an id, a name or a prefix. Without it, only ids are matched. */
