@@ -20,7 +20,6 @@ try {
   await page.emulateMedia({ colorScheme: 'dark' });
   await page.getByRole('button', { name: 'Lifecycle' }).click();
   await page.getByText('The chat is waiting for').waitFor();
-  await page.getByLabel('Only this actor').check();
   await page.mouse.move(0, 0);
   await save('inspector');
 } finally {

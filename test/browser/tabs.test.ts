@@ -5,9 +5,11 @@ import { testSite } from './support/site.js';
 
 test('no element of one chat is left, or used again, when its tab shows another', async () => {
   const site = await testSite();
-  const three = await site.chat('three', '# help\n\n- apps\n- quit');
-  await site.chat('four', 'plain');
-  const page = await site.open({ chat: three });
+  await site.chat('three', '# help\n\n- apps\n- quit');
+  // Its tail is then kept, so its rows, whose ids are the other's, follow with no blank between.
+  const page = await site.open({ chat: await site.chat('four', 'plain') });
+  await shows(page, { messages: ['plain', 'plain'] });
+  await chatLink(page, 'three').click();
   await page.getByRole('heading', { name: 'help' }).last().waitFor();
   await promptBox(page).pressSequentially('for three');
   const before = await paneOf(page).locator('.row, .row *, textarea').elementHandles();

@@ -11,7 +11,7 @@ addEventListener('connect', (connected) => {
   page.onmessage = ({ data: presence, ports: [port] }: MessageEvent<string>) => {
     if (!port) return;
     host.serve(port);
-    // Browsers do not say when a port's other end has gone, and its prompts must pass to another page.
+    // Not every browser says that a port's other end has gone, and its prompts must be passed on.
     whenGone(presence, () => port.dispatchEvent(new Event('close')));
   };
   page.postMessage('ready');

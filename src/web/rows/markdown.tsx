@@ -5,7 +5,7 @@ import { Icon } from '../ui/icon.js';
 import { CodeBlock } from './code.js';
 
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
-/** Elements nested by the thousand would bring the browser's tab down. */
+/** No prose nests deeper, and laying out what does costs out of all proportion. */
 const MOST_DEPTH = 40;
 
 /** Anything else, such as a path or `javascript:`, stays text. */
