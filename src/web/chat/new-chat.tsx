@@ -83,7 +83,7 @@ export function NewChat({ tab }: { tab: Tab }): ReactNode {
           <input
             defaultValue={cwd}
             list={folderList}
-            placeholder="An absolute path; by default, your home folder"
+            placeholder="An absolute path, or blank for the default"
             spellCheck={false}
             autoCapitalize="off"
             onChange={({ target }) => choose({ cwd: target.value.trim() || undefined })}

@@ -25,7 +25,7 @@ export function ActorTree({ actors, selected, onSelect }: ActorTreeProps): React
   };
   const roots = [...shown].filter((actor) => !parentOf(actor));
   const children = [...shown].filter(parentOf);
-  const origins = [...new Set(roots.map(({ origin }) => origin))];
+  const origins = [...new Set(roots.map(({ origin = '' }) => origin))].sort();
 
   const branch = (actor: TraceStep): ReactNode => (
     <li key={actor.actor}>
@@ -45,7 +45,7 @@ export function ActorTree({ actors, selected, onSelect }: ActorTreeProps): React
 
   return (
     <nav className="actor-tree" aria-label="Actors">
-      {origins.map((origin = '') => {
+      {origins.map((origin) => {
         const own = roots.filter((actor) => (actor.origin ?? '') === origin);
         return (
           <Fragment key={origin}>

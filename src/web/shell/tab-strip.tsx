@@ -32,9 +32,10 @@ export function TabStrip({ onShowList }: { onShowList(): void }): ReactNode {
 function TabHandle({ open, selected }: { open: OpenTab; selected: boolean }): ReactNode {
   const { workspace, chats } = useSession();
   const chat = useView(open.tab, (view) => view.chat);
-  const title = useView(open.tab, ({ heading, chat }) =>
-    heading ? titleOf(heading) : chat && '…',
-  );
+  const title = useView(open.tab, ({ heading, chat, status }) => {
+    if (heading) return titleOf(heading);
+    return chat && (status === 'failed' ? 'Not opened' : 'Opening…');
+  });
   const status = useView(open.tab, ({ detail }) => detail?.status);
   const unread = useSyncExternalStore(chats.subscribe, () => !!chat && chats.get(chat)?.unread);
   const handle = useRef<HTMLDivElement>(null);
