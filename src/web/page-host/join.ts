@@ -1,6 +1,5 @@
 import { PageHost } from '../../client.js';
 import { indexedDbJournal } from './indexed-db-journal.js';
-import { holdPresence } from './presence.js';
 
 declare const trustedTypes: { createPolicy<Rules>(name: string, rules: Rules): Rules } | undefined;
 
@@ -23,11 +22,10 @@ export function joinPageHost(): MessagePort {
     // The longer life lets it finish storing a prompt after the last page has closed.
     const options = { name: 'statechat', extendedLifetime: true };
     const worker = new SharedWorker(workerUrl(), options);
-    const presence = holdPresence();
     worker.onerror = hostHere;
-    worker.port.onmessage = async () => {
+    worker.port.onmessage = () => {
       worker.onerror = null;
-      worker.port.postMessage(await presence, [theirs]);
+      worker.port.postMessage('serve', [theirs]);
     };
   } catch {
     hostHere();

@@ -14,10 +14,6 @@ export async function presences(): Promise<string[]> {
   return held.flatMap(({ name }) => name ?? []);
 }
 
-export function whenGone(presence: string, gone: () => void): void {
-  void locks?.request(presence, gone);
-}
-
 export function exclusively<T>(name: string, job: () => Promise<T>): Promise<T> {
   return locks ? locks.request(name, job) : job();
 }
