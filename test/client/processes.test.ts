@@ -1,9 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { WebSocketServer } from 'ws';
 import { connect, fileJournal } from '../../src/client-node.js';
 import { tempDir } from '../support/temp-dir.js';
 import { ranIn, testDaemon, testHome } from '../support/test-daemon.js';
@@ -146,6 +149,31 @@ describe('connect', () => {
     await below.prompt('hello').result;
 
     expect([here.view.heading.cwd, below.view.heading.cwd]).toEqual([resolve('.'), resolve('src')]);
+  });
+
+  test('reads the messages of up to 31 MiB that a newer acpmux sends', async () => {
+    const home = tempDir();
+    const size = 31 * 1024 * 1024 - 100;
+    const answer = (frame) => {
+      const { id, method } = JSON.parse(frame);
+      const result = method === 'initialize' ? {} : 'x'.repeat(size);
+      return JSON.stringify({ jsonrpc: '2.0', id, result });
+    };
+    const unix = createServer((socket) => {
+      socket.on('error', () => {});
+      createInterface(socket)
+        .on('line', (line) => socket.write(`${answer(line)}\n`))
+        .on('error', () => {});
+    }).listen(join(home, 'statechat.sock'));
+    const web = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+    web.on('connection', (socket) => socket.on('message', (data) => socket.send(answer(data))));
+    for (const server of [unix, web]) onTestFinished(() => void server.close());
+    await Promise.all([once(unix, 'listening'), once(web, 'listening')]);
+
+    for (const address of [{}, { url: `ws://127.0.0.1:${web.address().port}` }]) {
+      await using client = await connect({ home, ...address });
+      expect((await client.request('_acpmux/status', {})).length).toBe(size);
+    }
   });
 
   test('says why it cannot, and never repeats the token', async () => {

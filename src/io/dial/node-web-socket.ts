@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { DAEMON_MESSAGE_BYTES } from '../../model/client/limits.js';
 import { ErrorCode, StatechatError } from '../../model/errors.js';
 import { WS_OPTIONS, wsChannel } from '../ws-channel.js';
 import { addressOf, checkToken, type Dial, unreachable, webSocketUrl } from './dial.js';
@@ -25,7 +26,7 @@ export function dialNodeWebSocket(given: string, token?: string): Dial {
     const { default: WebSocket } = await import('ws');
     signal.throwIfAborted();
     const headers = token ? { authorization: `Bearer ${token}` } : {};
-    const socket = new WebSocket(url, { ...WS_OPTIONS, headers });
+    const socket = new WebSocket(url, { ...WS_OPTIONS, maxPayload: DAEMON_MESSAGE_BYTES, headers });
     let status: number | undefined;
     socket.on('error', () => {});
     socket.once('unexpected-response', (_request, response) => {
@@ -34,7 +35,7 @@ export function dialNodeWebSocket(given: string, token?: string): Dial {
     });
     try {
       await once(socket, 'open', { signal });
-      return wsChannel(socket);
+      return wsChannel(socket, DAEMON_MESSAGE_BYTES);
     } catch (error) {
       socket.terminate();
       throw failure(addressOf(url), status, error);

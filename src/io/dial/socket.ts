@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createConnection } from 'node:net';
+import { DAEMON_MESSAGE_BYTES } from '../../model/client/limits.js';
 import { streamChannel } from '../stream-channel.js';
 import { type Dial, unreachable } from './dial.js';
 
@@ -7,7 +8,7 @@ import { type Dial, unreachable } from './dial.js';
 export function dialSocket(path: string): Dial {
   return async (signal) => {
     const socket = createConnection(path);
-    const channel = streamChannel(socket, socket);
+    const channel = streamChannel(socket, socket, DAEMON_MESSAGE_BYTES);
     try {
       await once(socket, 'connect', { signal });
       return channel;

@@ -1,6 +1,8 @@
 import { DEAD_LINK_MS } from '../limits.js';
 
 // Connection
+/** Newer acpmux daemons send messages this large. One that is not read would be sent on every link. */
+export const DAEMON_MESSAGE_BYTES = 31 * 1024 * 1024;
 export const FIRST_RETRY_MS = 125;
 export const LONGEST_RETRY_MS = 30_000;
 export const PROBE_EVERY_MS = 5000;
