@@ -5,6 +5,8 @@ import { simulate } from './simulate.js';
 
 /** Each seed gives this many schedules, so a failure's seed replays it quickly. */
 const RUNS_A_SEED = 500;
+/** Replaying a trace takes a fifth of a schedule's time, so only one seed in this many does. */
+const REPLAY_EVERY = 10;
 
 const { values, positionals: scripts } = parseArgs({
   allowPositionals: true,
@@ -34,7 +36,7 @@ for (
   const runs = Math.min(left, RUNS_A_SEED);
   left -= runs;
   try {
-    await simulate({ seed, runs });
+    await simulate({ seed, runs, replays: seed % REPLAY_EVERY === 0 });
     passed += runs;
     console.log(`seed ${seed}: ${passed} schedules have passed`);
   } catch (failure) {
