@@ -47,6 +47,27 @@ describe('a tab on a transcript', () => {
     expect(files.usage).toMatchObject({ open: 0, watches: 0 });
   });
 
+  it('cancels the first read when its client goes, and nothing reads again', async () => {
+    const files = memoryWith(jsonl(claudeChat().turn('a')));
+    const read = holdJobs(files, ({ job }) => job === 'piece');
+    const { page } = await transcriptHub(files);
+    page.openTab('chat');
+    const { signal } = await read.reached;
+    await page.close();
+    await settle();
+    expect(signal.aborted).toBe(true);
+    expect(files.usage).toMatchObject({ open: 0, watches: 0 });
+  });
+
+  it('decodes little more of an older page than fits in it', async () => {
+    const files = memoryWith(jsonl(codex.meta(), Array(1000).fill(codex.output('x'.repeat(4000)))));
+    const { wire } = await transcriptHub(files);
+    await wire.request('_acpmux/attach', { sessionId: 'thread', limit: 0 });
+    const before = files.usage.bytesRead;
+    await wire.request('_acpmux/events', { sessionId: 'thread', afterSeq: 0, maxBytes: 20_000 });
+    expect(files.usage.bytesRead - before).toBeLessThan(MIB / 2);
+  });
+
   it('resets on a rotation, and never shows rows of both files', async () => {
     const files = memoryWith(jsonl(claudeChat().turn('old')));
     const tab = await (await transcriptHub(files)).openTab('chat');
