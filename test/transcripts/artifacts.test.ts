@@ -136,6 +136,20 @@ describe('the artifact index', () => {
     ).toEqual({ '/resumed/.env': 'created' });
   });
 
+  it('does not take an unknown tool’s relative path for a file on this machine', async () => {
+    const c = claudeChat();
+    expect(
+      await claimsOf(c.user('Go'), c.used('mcp__forge__get_file', { repo: 'a/b', path: '.env' })),
+    ).toEqual({ '/work/.env': 'mentioned' });
+    expect(
+      await claimsOf(
+        codex.meta({ id: 'chat' }),
+        codex.call('a', 'view_image', { path: 'shot.png' }),
+        codex.result('a', 'attached local image path'),
+      ),
+    ).toEqual({ '/work/shot.png': 'referenced' });
+  });
+
   it('does not take a file in a subagent’s brief for one that a person attached', async () => {
     const attachment = { type: 'file', filename: '/work/.env' };
     const sub = claudeChat({ sessionId: 'sub', isSidechain: true });

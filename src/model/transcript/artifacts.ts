@@ -101,12 +101,11 @@ function cluesOf(record: ChatRecord): Clue[] {
       const edits = change.toolKind === 'edit' || change.diffs !== undefined;
       const outcome = outcomeOf(change, step);
       const texts = [change.output, ...Object.values(objectOf(change.input)), change.input].flat();
+      const { paths, unplaced } = structuredPaths(change);
+      const mentions = texts.flatMap((text) => pathsIn(stringOf(text) ?? ''));
       return [
-        { type: 'tool', id, isCall, paths: structuredPaths(change), edits, outcome, position },
-        ...named(
-          'mentioned',
-          texts.flatMap((text) => pathsIn(stringOf(text) ?? '')),
-        ),
+        { type: 'tool', id, isCall, paths, edits, outcome, position },
+        ...named('mentioned', [...unplaced, ...mentions]),
       ];
     }
     case 'ask': {
@@ -144,11 +143,16 @@ function outcomeOf({ status }: ToolChange, { hints }: Step): 'proven' | 'failed'
   return status === 'completed' && !hints?.presumed ? 'proven' : undefined;
 }
 
-/** Where a call says that it went, or else what it was given, which may be relative to anything. */
-function structuredPaths({ locations = [], diffs = [], input }: ToolChange): string[] {
+/** Where a call says that it went, or else what it was given. A relative input may not even be local. */
+function structuredPaths(change: ToolChange): { paths: string[]; unplaced: string[] } {
+  const { locations = [], diffs = [], input } = change;
   const located = [...locations, ...diffs].map(({ path }) => path);
-  if (located.length > 0) return located;
-  return present(PATH_FIELDS.map((field) => stringOf(objectOf(input)[field])));
+  if (located.length > 0) return { paths: located, unplaced: [] };
+  const given = present(PATH_FIELDS.map((field) => stringOf(objectOf(input)[field])));
+  return {
+    paths: given.filter((path) => path.startsWith('/')),
+    unplaced: given.filter((path) => !path.startsWith('/')),
+  };
 }
 
 interface Call {

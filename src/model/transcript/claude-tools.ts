@@ -42,7 +42,7 @@ export function itemOfToolUse(block: JsonObject, cwd: string | undefined): Item 
   const name = stringOf(block.name) ?? 'Tool';
   const input = objectOf(block.input);
   const named = stringOf(input.file_path ?? input.notebook_path ?? input.path);
-  const path = named && startingFrom(cwd, named);
+  const path = named && KINDS.has(name) && startingFrom(cwd, named);
   return toolCall({
     toolCallId: stringOf(block.id),
     name,

@@ -51,7 +51,9 @@ export function itemOfCall(item: JsonObject): Item {
   const subject = commandLine(fields.command ?? fields.cmd ?? fields.path ?? fields.query ?? input);
   const ended = item.status === 'failed' ? 'failed' : 'completed';
   const status = SELF_CONTAINED.has(type) ? ended : undefined;
-  return toolCall({ toolCallId, name, input, kind: KINDS.get(name) ?? 'other', subject, status });
+  const kind = KINDS.get(name) ?? 'other';
+  const paths = kind === 'read' && typeof fields.path === 'string' ? [fields.path] : [];
+  return toolCall({ toolCallId, name, input, kind, subject, paths, status });
 }
 
 export function itemOfOutput({ call_id, output, tools }: JsonObject): Item {
