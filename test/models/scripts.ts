@@ -118,7 +118,9 @@ export const CORNERS = {
   // Lists
   'a list keeps dropping its link': `holdAt A _acpmux/sessions; list A; ${repeat(5, 'cut A; release A; holdAt A _acpmux/sessions; wait 2000')}; actors fleetWalk 0`,
   'a watch falls behind': 'watch A; congest A; send B1; release A; lagWatch A; send B1',
-  'a watch needs more than its first page': 'watchNewest A',
+  'a watch needs more than its first page':
+    'shortPage A _acpmux/watch; holdAt A _acpmux/sessions; watch A; send B1; deleteChat b; release A',
+  'a watch wants only the newest chat': 'watchNewest A; actors fleetWalk 1',
   'a short list takes one request': 'refuseNext A _acpmux/sessions; watch A; actors fleetWalk 1',
   'a cursor is refused once': 'sendCursor A; refuseCursor A; list A; listing A resolved',
   'a watch is refused': 'refuseNext A _acpmux/watch; watch A; actors fleetWalk 0',

@@ -15,8 +15,10 @@ const machine = setup({
   types: {} as { context: Context },
   guards: {
     hasMorePages: ({ context }) => context.pages < CHATS.length - 1,
+    // Any one change; or a dropped link, before or after any other.
     mayChange: ({ context: { changes }, event }) =>
-      changes.length < 2 && !changes.some((done) => done.startsWith(event.type)),
+      changes.every((done) => done.startsWith('dropLink') !== (event.type === 'dropLink')) &&
+      changes.length < 2,
     isUnchanged: ({ context }) => context.changes.length === 0,
   },
   actions: {

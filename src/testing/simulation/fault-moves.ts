@@ -63,10 +63,14 @@ export const NETWORK_MOVES = {
 
 /** A daemon that answers wrongly, or as another implementation might. */
 export const ANSWER_MOVES = {
-  shortPage: move([ROUTE, ['_acpmux/attach', '_acpmux/events']], (scene, from, method) =>
-    scene
-      .route(from)
-      .tamperWithNext(`"method":"${method}"`, (frame) => frame.replace(/"limit":\d+/, '"limit":1')),
+  shortPage: move(
+    [ROUTE, ['_acpmux/attach', '_acpmux/events', '_acpmux/watch']],
+    (scene, from, method) =>
+      scene
+        .route(from)
+        .tamperWithNext(`"method":"${method}"`, (frame) =>
+          frame.replace(/"limit":\d+/, '"limit":1'),
+        ),
   ),
   skipAcceptance: move([ROUTE], (scene, from) =>
     scene.route(from).tamperWithNext('"method":"_acpmux/prompt_accepted"', () => undefined),
