@@ -38,6 +38,9 @@ export interface WalkReader {
   ended(error?: StatechatError): void;
 }
 
+/** Decides when a page is asked for. */
+export type InTurn = (ask: () => Promise<PageRead>) => Promise<PageRead>;
+
 export interface WalkOptions {
   connection: Connection;
   runtime: Runtime;
@@ -49,6 +52,8 @@ export interface WalkOptions {
   alone?: boolean;
   /** For a watch that a person is waiting to see: this many of the newest come before the rest. */
   firstRows?: number;
+  /** By default, at once. */
+  inTurn?: InTurn;
   reader: WalkReader;
 }
 
@@ -58,7 +63,7 @@ const isRow = (row: unknown): row is WireRow => isObject(row) && typeof row.sess
 
 /** Starts a read of a daemon's list. Send the actor `cancel` to stop it. */
 export function startFleetWalk(options: WalkOptions): FleetWalk {
-  const { connection, runtime, query, live, reader } = options;
+  const { connection, runtime, query, live, reader, inTurn = (ask) => ask() } = options;
   const { limit, withTools, pageBytes = CLIENT_LIST_PAGE_BYTES } = query;
   const { status, excludeStatus, peer, localOnly } = query;
   let link: Link;
@@ -149,8 +154,8 @@ export function startFleetWalk(options: WalkOptions): FleetWalk {
     actors: {
       awaitLink: fromPromise(({ signal }) => awaitLink(signal)),
       follow: fromCallback(({ sendBack }) => follow(sendBack)),
-      subscribe: fromPromise(({ signal }) => subscribe(signal)),
-      readPage: fromPromise(({ input, signal }) => readPage(input.cursor, signal)),
+      subscribe: fromPromise(({ signal }) => inTurn(() => subscribe(signal))),
+      readPage: fromPromise(({ input, signal }) => inTurn(() => readPage(input.cursor, signal))),
     },
     actions: {
       beginPass() {

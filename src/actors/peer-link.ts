@@ -9,7 +9,7 @@ import { PEER_CLIENT_NAME } from '../model/fleet/wire.js';
 import type { Method, ParamsOf, ResultOf } from '../model/wire.js';
 import { Connection } from './connection.js';
 import { withDeadline } from './deadline.js';
-import { cancelWalk, startFleetWalk, type WalkReader } from './fleet-walk.js';
+import { cancelWalk, type InTurn, startFleetWalk, type WalkReader } from './fleet-walk.js';
 import type { Link, Notification, RequestOptions } from './link.js';
 import { type Runtime, rootActor } from './runtime.js';
 import { until } from './until.js';
@@ -25,6 +25,8 @@ export interface PeerLinkOptions {
   runtime: Runtime;
   /** Without one, the link is up only while it is in use. */
   mirror?: LinkMirror;
+  /** Shared by all the links of one daemon. */
+  inTurn: InTurn;
 }
 
 export interface PeerLinkState {
@@ -168,7 +170,7 @@ export class PeerLink {
   }
 
   #walk(report: Report): () => void {
-    const { peer, runtime } = this.#options;
+    const { peer, runtime, inTurn } = this.#options;
     const mirror = this.#options.mirror as LinkMirror;
     const fail = (error: unknown): void =>
       report({ type: 'link.failed', error: toWireError(error) });
@@ -179,6 +181,7 @@ export class PeerLink {
       query: { localOnly: true, withTools: true, pageBytes: PEER_PAGE_BYTES },
       live: true,
       alone: true,
+      inTurn,
       reader: {
         page: (rows) => mirror.page(rows),
         changed(row, change) {

@@ -79,6 +79,19 @@ test('the first list waits for a peer whose pages are slow, while they keep comi
   expect(await listed).toHaveLength(4);
 });
 
+test('peers are asked for pages a few at a time, and silent ones give up their turn', async () => {
+  const { host, serve, clock } = mesh();
+  const silent = plainDaemon([], { methods: { '_acpmux/watch': () => new Promise(() => {}) } });
+  const names = Array.from({ length: 20 }, (_, n) => `silent${n}`);
+  for (const name of names) serve(name, silent);
+  serve('good', plainDaemon([summary('a')]));
+  const desk = await host('desk', [...names, 'good']);
+  await clock.advance();
+  expect(silent.asked('_acpmux/watch')).toHaveLength(4);
+  await clock.advance(250);
+  expect((await desk.peers()).at(-1)).toMatchObject({ state: 'connected', sessions: 1 });
+});
+
 test('a peer that falls silent is unreachable within 15 s', async () => {
   const { host, clock, route } = mesh();
   await (await host('lab')).client.newChat();

@@ -1,4 +1,4 @@
-import { StatechatError } from '../../model/errors.js';
+import { hasReason, StatechatError } from '../../model/errors.js';
 import { MAX_PEER_BYTES, MAX_PEER_CHATS } from '../../model/fleet/limits.js';
 import { mirrored } from '../../model/fleet/mirrored.js';
 import { type ListRow, toListRow, toolsOf } from '../list/list-row.js';
@@ -55,6 +55,18 @@ export class Mirror {
     });
     this.#show(row.sessionId, cause);
     return row;
+  }
+
+  /** Takes a page of a walk, which has begun with the last link's rows still held. */
+  putPage(rows: readonly unknown[]): void {
+    try {
+      for (const row of rows) this.put(row);
+    } catch (error) {
+      // Rows that this walk has not met may be long deleted, and would fail every later one too.
+      if (hasReason(error, 'peer.too_large'))
+        void this.retain((id) => !!this.#known.get(id)?.reachable);
+      throw error;
+    }
   }
 
   remove(sessionId: string): void {

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { InTurn } from '../../actors/fleet-walk.js';
 import { type LinkMirror, PeerLink } from '../../actors/peer-link.js';
 import type { Runtime } from '../../actors/runtime.js';
 import { until } from '../../actors/until.js';
@@ -29,6 +30,7 @@ export interface PeerSetting {
   dial: DialPeer;
   openBucket: typeof openBucket | undefined;
   pacer: Pacer;
+  inTurn: InTurn;
   announce(change: RowChange): void;
 }
 
@@ -134,10 +136,11 @@ export class Peer {
 
   #reach(): PeerChats {
     if (this.#chats) return this.#chats;
-    const { runtime, dial } = this.#setting;
+    const { runtime, dial, inTurn } = this.#setting;
     const link = new PeerLink({
       peer: this.name,
       runtime,
+      inTurn,
       dial: (signal) => {
         if (!this.address) throw new Error('Its address has not been published.');
         checkDialable(this.address);
@@ -152,9 +155,7 @@ export class Peer {
 
 function filling(mirror: Mirror): LinkMirror {
   return {
-    page(rows) {
-      for (const row of rows) mirror.put(row);
-    },
+    page: (rows) => mirror.putPage(rows),
     changed: (row, { kind, recordKind, seq }) => mirror.put(row, causeOf(recordKind ?? kind, seq)),
     removed: (sessionId) => mirror.remove(sessionId),
     read: (sessionIds) => void mirror.retain((sessionId) => sessionIds.has(sessionId)),

@@ -20,6 +20,7 @@ import type { ListRow } from '../list/list-row.js';
 import { Pacer } from '../list/pacer.js';
 import type { RowChange, RowSource } from '../list/row-source.js';
 import { Membership, type OwnHost } from './nats/membership.js';
+import { pageTurns } from './page-turns.js';
 import { type DialPeer, Peer, type PeerSetting } from './peer.js';
 
 export interface PeersOptions {
@@ -58,7 +59,8 @@ export class Peers implements ChatFinder, RowSource {
   constructor(options: PeersOptions) {
     const { runtime, dial = dialWebSocket, fleet, daemonId, openBucket } = options;
     const announce = (change: RowChange): void => this.rowChanges.next(change);
-    const setting = { runtime, dial, openBucket, announce, pacer: new Pacer() };
+    const inTurn = pageTurns(runtime.clock);
+    const setting = { runtime, dial, openBucket, announce, inTurn, pacer: new Pacer() };
     this.#options = options;
     this.#setting = setting;
     for (const [name, address] of Object.entries(options.peers)) {

@@ -25,6 +25,9 @@ export const FRAMES_PER_TURN = 256;
 // Mirrors
 /** Small, because each page of each peer is parsed in one piece. */
 export const PEER_PAGE_BYTES = 256 * KIB;
+export const PEER_PAGES_AT_ONCE = 4;
+/** A peer that takes longer than this over a page no longer keeps the next from being asked. */
+export const PEER_TURN_MS = 50;
 export const MAX_PEER_CHATS = 250_000;
 export const MAX_PEER_BYTES = 512 * MIB;
 export const REMEMBERED_NEW_KEYS = 256;
