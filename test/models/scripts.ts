@@ -150,6 +150,8 @@ export const CORNERS = {
 
 /** What the simulation has caught, as it shrank it. */
 export const REGRESSIONS = {
+  'a request in flight at shutdown leaves no link':
+    'show C1 new; show C1 a +3; shutDown lab; nats stall',
   'a tab goes on after its tailer fails':
     'show A1 file; failRead unreadable counts; append; append',
   'a tab goes on after its peer refuses an attach': 'refuseSeq lab _acpmux/attach; send C1; ask a',

@@ -46,6 +46,7 @@ export class Peer {
   readonly #setting: PeerSetting;
   /** Made on first use, so that thousands of hosts on NATS cost no actors. */
   #chats: PeerChats | undefined;
+  #isClosed = false;
   #created: LRUCache<string, Promise<Chat>> | undefined;
 
   constructor(
@@ -111,6 +112,7 @@ export class Peer {
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#chats?.close();
   }
 
@@ -149,6 +151,8 @@ export class Peer {
       mirror: this.via === 'config' ? filling(this.mirror) : undefined,
     });
     this.#chats = new PeerChats(new Upstream(this.name, link, runtime.clock));
+    // A request that was under way at the close must not leave a link behind.
+    if (this.#isClosed) this.#chats.close();
     return this.#chats;
   }
 }

@@ -128,8 +128,13 @@ export class Peers implements ChatFinder, RowSource {
   }
 
   async close(): Promise<void> {
-    for (const peer of this.#peers.values()) peer.close();
+    const closePeers = (): void => {
+      for (const peer of this.#peers.values()) peer.close();
+    };
+    closePeers();
     await this.#membership?.leave();
+    // More may have been found during the farewell.
+    closePeers();
     this.rowChanges.complete();
   }
 
