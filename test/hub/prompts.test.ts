@@ -38,6 +38,21 @@ describe('a turn', () => {
     });
   });
 
+  test('is told to watchers at each step but its chunks', async () => {
+    const { client } = await testHub();
+    const chat = await client.newChat();
+    await client.request('_acpmux/watch');
+    await client.prompt(chat, 'chunks 5');
+    await client.notified('_acpmux/session_changed', (it) => it.session.status === 'ready');
+    expect(client.all('_acpmux/session_changed').map((it) => it.kind)).toEqual([
+      'user_message',
+      'turn_started',
+      'status',
+      'turn_result',
+      'status',
+    ]);
+  });
+
   test('is on disk before it is acknowledged, and marked as sent before the agent has it', async () => {
     let atAgent;
     const { client, hub } = await testHub({

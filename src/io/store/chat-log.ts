@@ -34,6 +34,8 @@ interface Staged extends Committed {
   waiters: { resolve(): void; reject(error: unknown): void }[];
 }
 
+/** Watchers hear of these records, and of any other that changes one of the fields below. */
+const ANNOUNCED = new Set(['created', 'user_message']);
 const LISTED = ['stateSeq', 'title', 'model', 'currentModeId'] as const;
 
 /**
@@ -197,7 +199,7 @@ export class ChatLog {
     const { runs, changes } = this.#stage();
     const { kind } = run.record;
     runs.push(run);
-    if (kind === 'created' || LISTED.some((key) => detail[key] !== before[key])) {
+    if (ANNOUNCED.has(kind) || LISTED.some((key) => detail[key] !== before[key])) {
       changes.push({ kind, detail });
     }
     this.#detail = detail;
