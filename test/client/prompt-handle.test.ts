@@ -221,6 +221,16 @@ describe('permissions', () => {
     expect(tab.view.permissions).toHaveLength(1);
   });
 
+  test('a script that only once waited for a view is told so too', async () => {
+    const { client } = await (await world()).page();
+    const tab = await client.newChat();
+    await tab.until(({ status }) => status === 'live');
+
+    await expect(tab.prompt('ask edit').text()).rejects.toMatchObject({
+      reason: 'permission.unanswered',
+    });
+  });
+
   test('a watched tab shows the request and waits for its answer, also after a reload', async () => {
     const { page } = await world();
     const tab = await (await page()).client.newChat();

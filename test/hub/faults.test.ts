@@ -88,6 +88,7 @@ test('a queued prompt that a full disk holds up says that it will still run', as
     reason: 'store.full',
     message: expect.stringMatching(/will run/),
   });
+  await client.request('_acpmux/wait', { sessions: [chat] });
   await client.prompt(chat, 'later');
   expect(ran).toEqual(['hang', 'next', 'later']);
   expect(errors.splice(0)).toHaveLength(1);

@@ -17,8 +17,8 @@ function unanswered({ permissionId, request }: PendingPermission): StatechatErro
 
 /** Sees that no permission request leaves a script's prompt hanging, even once its tab has moved on. */
 export class Attendant {
-  /** Whether anything shows the tab's view to a person, who can then answer. */
-  isWatched = false;
+  /** How many things may be showing the tab's view to someone who can answer. */
+  watchers = 0;
   readonly #page: Page;
   readonly #handler: PermissionHandler | undefined;
   readonly #desk: PermissionDesk;
@@ -55,7 +55,7 @@ export class Attendant {
   #newDesk(): PermissionDesk {
     const { connection, runtime } = this.#page;
     const refuseToHang: PermissionHandler = (request, { own }) => {
-      if (own && !this.isWatched) throw unanswered(request);
+      if (own && this.watchers === 0) throw unanswered(request);
       return undefined;
     };
     return new PermissionDesk({
@@ -72,7 +72,7 @@ export class Attendant {
 
   #placeStandIns(): void {
     const { chat: shown, status, heading } = this.#view;
-    const isScript = this.#handler !== undefined || !this.isWatched;
+    const isScript = this.#handler !== undefined || this.watchers === 0;
     // A chat that is being opened by name may be any of them.
     const mayShow = (chat: string | null): boolean =>
       status !== 'closed' && (chat === shown || (status === 'opening' && !heading));

@@ -89,7 +89,7 @@ export class Tab {
 
   /** The tab's XState actor, whose context holds the view: `useSelector` works on it. */
   get actor(): TabActor {
-    this.#attendant.isWatched = true;
+    this.#attendant.watchers++;
     return this.#running.actor;
   }
 
@@ -102,14 +102,14 @@ export class Tab {
 
   /** Calls the listener after each change, until the function that it returns is called. */
   readonly subscribe = (listener: (view: TabView) => void): (() => void) => {
-    this.#attendant.isWatched = true;
+    this.#attendant.watchers++;
     return this.#store.subscribe(listener);
   };
 
   /** The first view, this one included, that passes a test. Rejects if the tab closes first. */
   until(passes: (view: TabView) => unknown, { signal }: RequestOptions = {}): Promise<TabView> {
-    this.#attendant.isWatched = true;
-    return this.#store.until(passes, signal);
+    this.#attendant.watchers++;
+    return this.#store.until(passes, signal).finally(() => this.#attendant.watchers--);
   }
 
   /**

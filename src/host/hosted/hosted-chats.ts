@@ -6,9 +6,9 @@ import { ChatLogs, unknownChat } from '../../io/store/chat-logs.js';
 import type { StoredChat } from '../../io/store/chat-table.js';
 import type { Store } from '../../io/store/store.js';
 import type { Config } from '../../model/config.js';
-import { type Inherited, splitDetail } from '../../model/hosted-chat.js';
+import { type Inherited, isUnsettled, splitDetail } from '../../model/hosted-chat.js';
 import type { ParsedParams } from '../../model/params.js';
-import type { ChatSummary, SummaryChange } from '../../model/summary.js';
+import type { ChatDetail, ChatSummary, SummaryChange } from '../../model/summary.js';
 import type { Caller, Chat, ChatSource } from '../hub/source.js';
 import { CHAT_METHODS } from './chat-methods.js';
 import { Followers } from './followers.js';
@@ -73,7 +73,7 @@ export class HostedChats implements ChatSource, Hosting {
   chat(sessionId: string): Chat {
     return {
       ref: { sessionId },
-      detail: () => this.#withFollowers(this.#stored(sessionId).detail),
+      detail: () => this.#detail(sessionId),
       read: (range, signal) => {
         const stored = this.#stored(sessionId);
         return readHosted(this.store, stored, this.#inherited(stored), range, signal);
@@ -137,6 +137,13 @@ export class HostedChats implements ChatSource, Hosting {
     const stored = this.store.chats.load(sessionId);
     if (!stored) throw unknownChat(sessionId);
     return stored;
+  }
+
+  #detail(sessionId: string): ChatDetail {
+    const { detail } = this.#stored(sessionId);
+    // A failed commit leaves a chat looking busy with nothing running. Whoever looks puts it right.
+    if (isUnsettled(detail)) this.supervisor.open(sessionId);
+    return this.#withFollowers(detail);
   }
 
   #inherited({
