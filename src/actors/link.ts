@@ -81,6 +81,17 @@ export class Link {
     return this.#rpc.request(method, params, signal) as Promise<ResultOf<M>>;
   }
 
+  /** An attach whose read the daemon may give up once `unwanted` aborts. It answers either way. */
+  attach(
+    params: ParamsOf<'_acpmux/attach'>,
+    unwanted?: AbortSignal,
+  ): Promise<ResultOf<'_acpmux/attach'>> {
+    if (!unwanted || !this.supports('cancelAttach')) return this.request('_acpmux/attach', params);
+    return this.#rpc.requestUnless('_acpmux/attach', params, unwanted) as Promise<
+      ResultOf<'_acpmux/attach'>
+    >;
+  }
+
   /** Makes the daemon say something. Even a refusal shows that it lives. */
   probe(): void {
     const method = this.daemon._meta?.statechat ? '_statechat/ping' : '_acpmux/status';

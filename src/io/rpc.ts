@@ -19,7 +19,7 @@ export class RawJson {
 
 export interface RpcHandlers {
   /** What this returns, resolves to or throws is the reply. */
-  request?(method: string, params: unknown): unknown;
+  request?(method: string, params: unknown, id: unknown): unknown;
   notification?(method: string, params: unknown): void;
   /** A frame that is not JSON-RPC. Unless this is given, the sender gets the error as a reply. */
   unreadable?(error: StatechatError, frame?: string): void;
@@ -90,6 +90,16 @@ export class Rpc {
     return reply;
   }
 
+  /** Like `request`, but `unwanted` only asks the other end to stop: its reply is still awaited. */
+  requestUnless(method: string, params: unknown, unwanted: AbortSignal): Promise<unknown> {
+    const requestId = this.#nextId;
+    const cancel = (): void => this.notify('$/cancel_request', { requestId });
+    unwanted.addEventListener('abort', cancel);
+    return this.request(method, params).finally(() =>
+      unwanted.removeEventListener('abort', cancel),
+    );
+  }
+
   /** Throws `message.too_large` rather than send a frame over the limit. */
   notify(method: string, params: unknown): void {
     this.#sendAround(`{"jsonrpc":"2.0","method":${JSON.stringify(method)},"params":`, params);
@@ -146,7 +156,7 @@ export class Rpc {
   async #answer(id: unknown, method: string, params: unknown): Promise<void> {
     try {
       if (!this.#handlers.request) throw unknownMethod(method);
-      const result = await this.#handlers.request(method, params);
+      const result = await this.#handlers.request(method, params, id);
       this.#sendAround(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":`, result);
     } catch (error) {
       this.#refuse(id, error);

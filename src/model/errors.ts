@@ -7,6 +7,7 @@ export const ErrorCode = {
   refused: -32000,
   unauthenticated: -32001,
   notFound: -32002,
+  cancelled: -32800,
 } as const;
 
 /** A JSON-RPC error object. It is also how an error is held in a machine's context. */

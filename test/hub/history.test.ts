@@ -155,6 +155,16 @@ describe('history', () => {
     expect((await client.info(sessionId)).attached).toBe(1);
   });
 
+  test('an attach that fails does not undo another that came with it', async () => {
+    const { client, connect } = await testHub();
+    const sessionId = await client.newChat();
+    const other = connect();
+    await Promise.allSettled(
+      [99, 0].map((afterSeq) => other.request('_acpmux/attach', { sessionId, afterSeq })),
+    );
+    expect((await client.info(sessionId)).attached).toBe(2);
+  });
+
   test('session/load replays prompts and replies once, also in the middle of a turn', async () => {
     const { client, connect } = await testHub();
     const sessionId = await client.newChat();

@@ -47,17 +47,20 @@ describe('a tab on a transcript', () => {
     expect(files.usage).toMatchObject({ open: 0, watches: 0 });
   });
 
-  it('cancels the first read when its client goes, and nothing reads again', async () => {
-    const files = memoryWith(jsonl(claudeChat().turn('a')));
-    const read = holdJobs(files, ({ job }) => job === 'piece');
-    const { page } = await transcriptHub(files);
-    page.openTab('chat');
-    const { signal } = await read.reached;
-    await page.close();
-    await settle();
-    expect(signal.aborted).toBe(true);
-    expect(files.usage).toMatchObject({ open: 0, watches: 0 });
-  });
+  it.each(['tab', 'client'])(
+    'cancels the first read when its %s closes, and nothing reads again',
+    async (what) => {
+      const files = memoryWith(jsonl(claudeChat().turn('a')));
+      const read = holdJobs(files, ({ job }) => job === 'piece');
+      const { page } = await transcriptHub(files);
+      const tab = page.openTab('chat');
+      const { signal } = await read.reached;
+      await (what === 'tab' ? tab : page).close();
+      await settle();
+      expect(signal.aborted).toBe(true);
+      expect(files.usage).toMatchObject({ open: 0, watches: 0 });
+    },
+  );
 
   it('decodes little more of an older page than fits in it', async () => {
     const files = memoryWith(jsonl(codex.meta(), Array(1000).fill(codex.output('x'.repeat(4000)))));

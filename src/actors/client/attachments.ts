@@ -36,15 +36,19 @@ export class Attachments {
     this.link = link;
   }
 
-  /** Not to be aborted: an attach that nobody waits for must still be known, to be undone. */
-  async attach(holder: Holder, params: ParamsOf<'_acpmux/attach'>): Promise<AttachResult> {
+  /** Its reply is awaited even once it is `unwanted`: an attach that went through must be undone. */
+  async attach(
+    holder: Holder,
+    params: ParamsOf<'_acpmux/attach'>,
+    unwanted?: AbortSignal,
+  ): Promise<AttachResult> {
     this.#holders.set(holder, holder.chat);
     for (;;) {
       const rivals = new Map(this.#detaching);
       this.#rivalsOfAttaches.add(rivals);
       const visible = [...this.#holders].some(([it, chat]) => it.visible && chat === holder.chat);
       const page = await this.link
-        .request('_acpmux/attach', { ...params, visible })
+        .attach({ ...params, visible }, unwanted)
         .finally(() => this.#rivalsOfAttaches.delete(rivals));
       const chat = keyOf(page);
       this.#attached.add(chat);

@@ -107,7 +107,7 @@ export class Visit implements Holder {
     const params = { ...this.#reading(link), ...range, eventStream: true };
     this.#attachments = Attachments.of(link);
     this.#inbox.clear();
-    const page = await this.#attachments.attach(this, params).catch(noPageIfReset);
+    const page = await this.#attachments.attach(this, params, signal).catch(noPageIfReset);
     signal.throwIfAborted();
     if (!page || (afterSeq !== undefined && this.log?.detail && !this.log.isPartOf(page))) {
       return 'reset';

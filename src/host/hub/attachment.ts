@@ -30,6 +30,8 @@ export function sendUpdate(
  * more until it has drained, and is then told to read what it missed from history.
  */
 export class Attachment {
+  /** How many attaches it has served or is serving. */
+  attaches = 0;
   readonly #caller: Caller;
   readonly #ref: ChatRef;
   readonly #onEnd: () => void;

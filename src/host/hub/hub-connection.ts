@@ -2,7 +2,8 @@ import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import type { Channel } from '../../io/channel.js';
 import { RawJson, Rpc } from '../../io/rpc.js';
-import { hasReason, StatechatError } from '../../model/errors.js';
+import { ErrorCode, hasReason, StatechatError } from '../../model/errors.js';
+import { isObject } from '../../model/json.js';
 import {
   CONCURRENT_PAGE_READS,
   MAX_BACKLOG_BYTES,
@@ -14,7 +15,12 @@ import type { WireNotifications } from '../../model/wire.js';
 import { Attachment, type AttachOptions } from './attachment.js';
 import type { Caller, Chat } from './source.js';
 
-export type Dispatch = (method: string, params: unknown, connection: HubConnection) => unknown;
+export type Dispatch = (
+  method: string,
+  params: unknown,
+  connection: HubConnection,
+  id?: unknown,
+) => unknown;
 
 /** The hub's side of one client. What a client can make the hub hold for it is bounded here. */
 export class HubConnection implements Caller {
@@ -27,21 +33,26 @@ export class HubConnection implements Caller {
   readonly #life = new AbortController();
   readonly #attachments = new Map<string, Attachment>();
   readonly #reads = pLimit(CONCURRENT_PAGE_READS);
+  readonly #cancellable = new Map<unknown, AbortController>();
   #openRequests = 0;
 
   constructor(channel: Channel, origin: Caller['origin'], dispatch: Dispatch) {
     this.origin = origin;
     this.#channel = channel;
     setMaxListeners(0, this.signal);
-    const serve = (method: string, params: unknown) =>
-      this.#serve(() => dispatch(method, params, this));
+    const serve = (method: string, params: unknown, id?: unknown) =>
+      this.#serve(() => dispatch(method, params, this, id));
     this.#rpc = new Rpc(channel, {
       request: serve,
-      // A notification has no reply to carry its error.
-      notification: (method, params) => void serve(method, params).catch(() => {}),
+      notification: (method, params) => {
+        if (method === '$/cancel_request') this.#cancel(isObject(params) && params.requestId);
+        // A notification has no reply to carry its error.
+        else serve(method, params).catch(() => {});
+      },
       heard: () => void this.#pushBack(),
       closed: () => {
         this.#life.abort(new StatechatError('connection.lost', 'The client has gone.'));
+        for (const id of this.#cancellable.keys()) this.#cancel(id);
         for (const key of this.#attachments.keys()) this.detach(key);
       },
     });
@@ -81,8 +92,17 @@ export class HubConnection implements Caller {
     }
   }
 
-  isAttached(key: string): boolean {
-    return this.#attachments.has(key);
+  /** Serves a request that the client may give up, by `$/cancel_request` or by going. */
+  async cancellable<T>(id: unknown, serve: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const request = new AbortController();
+    this.#cancellable.set(id, request);
+    try {
+      return await serve(request.signal);
+    } catch (error) {
+      throw request.signal.reason ?? error;
+    } finally {
+      this.#cancellable.delete(id);
+    }
   }
 
   /** A connection has one attachment to a chat, so attaching again only changes its options. */
@@ -93,14 +113,22 @@ export class HubConnection implements Caller {
       this.#attachments.get(key) ??
       new Attachment(this, chat.ref, () => this.#attachments.delete(key));
     this.#attachments.set(key, attachment);
+    attachment.attaches++;
     attachment.follow(chat, options);
     return attachment;
   }
 
   /** Subscribes a plain ACP client to a chat that it has created, resumed or prompted. */
   subscribe(chat: Chat): void {
-    if (this.attachesItself || this.signal.aborted || this.isAttached(chatKey(chat.ref))) return;
+    if (this.attachesItself || this.signal.aborted || this.#attachments.has(chatKey(chat.ref)))
+      return;
     this.attach(chat, { style: 'updates', visible: true });
+  }
+
+  /** Undoes an attach that failed, unless another has used the attachment and relies on it. */
+  retract(chat: Chat, attachment: Attachment): void {
+    const key = chatKey(chat.ref);
+    if (--attachment.attaches === 0 && this.#attachments.get(key) === attachment) this.detach(key);
   }
 
   detach(key: string): void {
@@ -110,6 +138,13 @@ export class HubConnection implements Caller {
 
   close(): void {
     this.#rpc.close();
+  }
+
+  #cancel(id: unknown): void {
+    const cancelled = new StatechatError('request.cancelled', 'The request was cancelled.', {
+      code: ErrorCode.cancelled,
+    });
+    this.#cancellable.get(id)?.abort(cancelled);
   }
 
   async #serve(handle: () => unknown): Promise<unknown> {

@@ -150,11 +150,16 @@ export class Hub {
     );
   }
 
-  async #dispatch(method: string, params: unknown, connection: HubConnection): Promise<unknown> {
+  async #dispatch(
+    method: string,
+    params: unknown,
+    connection: HubConnection,
+    id?: unknown,
+  ): Promise<unknown> {
     const serve = this.#methods.get(method);
     if (!serve) throw unknownMethod(method);
     try {
-      return await serve(params, connection);
+      return await serve(params, connection, id);
     } catch (caught) {
       const error = this.base.store.explain(caught);
       if (!(error instanceof StatechatError || connection.signal.aborted))

@@ -8,7 +8,10 @@ import type { Dispatch, HubConnection } from './hub-connection.js';
 import { replay } from './replay.js';
 import type { Chat } from './source.js';
 
-export type HubMethods = Record<string, (params: unknown, connection: HubConnection) => unknown>;
+export type HubMethods = Record<
+  string,
+  (params: unknown, connection: HubConnection, id?: unknown) => unknown
+>;
 
 export async function loadResult(chat: Chat, signal: AbortSignal): Promise<LoadResult> {
   const { summary, extras } = splitDetail(await chat.detail(signal));
@@ -19,29 +22,27 @@ export async function loadResult(chat: Chat, signal: AbortSignal): Promise<LoadR
 /** The methods that read a chat. They are the same for every source. */
 export function readingMethods(resolve: (key: string) => Promise<Chat>): HubMethods {
   return {
-    async '_acpmux/attach'(given, connection): Promise<AttachResult> {
-      const params = parseParams(PARAMS['_acpmux/attach'], given);
-      const query = pageQuery(params, { limit: ATTACH_RECORDS, backwards: true });
-      const chat = await resolve(params.sessionId);
-      const key = chatKey(chat.ref);
-      const wasAttached = connection.isAttached(key);
-      const style = query.joined ? 'batches' : params.eventStream ? 'events' : 'updates';
-      // Before the read, so that nothing can fall between the page and the stream.
-      connection.attach(chat, { style, kinds: params.kinds, visible: params.visible ?? true });
-      try {
-        return await connection.bulky(async () => {
-          const session = await chat.detail(connection.signal);
-          const reservedBytes = jsonBytes(session);
-          return {
-            session,
-            ...(await readPage(chat, { ...query, reservedBytes }, connection.signal)),
-          };
-        });
-      } catch (error) {
-        if (!wasAttached) connection.detach(key);
-        throw error;
-      }
-    },
+    '_acpmux/attach': (given, connection, id) =>
+      connection.cancellable(id, async (signal): Promise<AttachResult> => {
+        const params = parseParams(PARAMS['_acpmux/attach'], given);
+        const query = pageQuery(params, { limit: ATTACH_RECORDS, backwards: true });
+        const chat = await resolve(params.sessionId);
+        const style = query.joined ? 'batches' : params.eventStream ? 'events' : 'updates';
+        const options = { style, kinds: params.kinds, visible: params.visible ?? true } as const;
+        // Before the read, so that nothing can fall between the page and the stream.
+        const attachment = connection.attach(chat, options);
+        try {
+          return await connection.bulky(async () => {
+            signal.throwIfAborted();
+            const session = await chat.detail(signal);
+            const reservedBytes = jsonBytes(session);
+            return { session, ...(await readPage(chat, { ...query, reservedBytes }, signal)) };
+          });
+        } catch (error) {
+          connection.retract(chat, attachment);
+          throw error;
+        }
+      }),
 
     async '_acpmux/events'(given, connection) {
       const params = parseParams(PARAMS['_acpmux/events'], given);
