@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 // What `statechat/client` exports on every platform.
 
 export type { ContentBlock, SessionUpdate } from '@agentclientprotocol/sdk';
