@@ -1,7 +1,8 @@
-import { fromCallback, fromPromise, sendParent, setup } from 'xstate';
+import { fromCallback, sendParent, setup } from 'xstate';
 import { agentStopped, startTimeout } from '../model/agent-errors.js';
 import { hasReason, toWireError, type WireError } from '../model/errors.js';
 import { AGENT_EXIT_MS, AGENT_LOAD_MS, AGENT_START_MS } from '../model/limits.js';
+import { provided, work } from '../model/machine-parts.js';
 
 export interface AgentInput {
   sessionId: string;
@@ -19,10 +20,7 @@ export type AgentEvent =
 /** What an agent tells its chat. Unless it was told to go, it says why it is leaving. */
 export type AgentReport = { type: 'agent.ready' } | { type: 'agent.leaving'; error: WireError };
 
-const step = fromPromise<void>(async () => {});
-const provided = (): void => {};
-
-const errorOf = ({ event }: { event: { error: unknown } }): unknown => event.error;
+const rawError = ({ event }: { event: { error: unknown } }): unknown => event.error;
 
 const leaveWith = (error: unknown) => ({ type: 'sayLeaving', params: toWireError(error) }) as const;
 
@@ -44,10 +42,10 @@ export const agentMachine = setup({
     /** Spawns the process, and reports its exit once its descendants are gone too. */
     process: fromCallback<AgentEvent>(provided),
     /** Resolves to whether an earlier process left a session with something in it. */
-    initialize: fromPromise<boolean>(async () => false),
-    restoreSession: step,
-    createSession: step,
-    applyChoices: step,
+    initialize: work<boolean>(),
+    restoreSession: work(),
+    createSession: work(),
+    applyChoices: work(),
   },
   delays: {
     startWait: AGENT_START_MS,
@@ -108,9 +106,9 @@ export const agentMachine = setup({
             onDone: 'configuring',
             onError: [
               {
-                guard: { type: 'isSessionGone', params: errorOf },
+                guard: { type: 'isSessionGone', params: rawError },
                 target: 'creating',
-                actions: { type: 'noteContextLost', params: errorOf },
+                actions: { type: 'noteContextLost', params: rawError },
               },
               failed,
             ],

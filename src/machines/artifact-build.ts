@@ -1,5 +1,6 @@
-import { assign, fromPromise, setup } from 'xstate';
+import { assign, setup } from 'xstate';
 import { toWireError, type WireError } from '../model/errors.js';
+import { work } from '../model/machine-parts.js';
 
 export interface ArtifactBuildInput {
   chat: string;
@@ -25,7 +26,7 @@ export const artifactBuildMachine = setup({
   },
   actors: {
     /** Scans the chat, and sets the index aside for the waiters. */
-    scan: fromPromise<void>(() => new Promise(() => {})),
+    scan: work(),
   },
   actions: {
     addWaiter: assign(({ context, event }) => ({

@@ -1,8 +1,9 @@
 import type { StopReason } from '@agentclientprotocol/sdk';
-import { assign, fromPromise, type SnapshotFrom, sendTo, setup } from 'xstate';
-import { toWireError, type WireError } from '../model/errors.js';
+import { assign, type SnapshotFrom, sendTo, setup } from 'xstate';
+import type { WireError } from '../model/errors.js';
 import type { TurnEnd } from '../model/hosted-chat.js';
 import { FORCED_CANCEL_MS } from '../model/limits.js';
+import { provided, thrown, work } from '../model/machine-parts.js';
 import type { ChatStatus } from '../model/summary.js';
 import { type AgentEvent, type AgentReport, agentMachine } from './agent.js';
 
@@ -33,7 +34,6 @@ export type ChatEvent =
   | { type: 'stop.requested' }
   | { type: 'hub.closing' };
 
-const provided = (): void => {};
 const promptOf = (event: ChatEvent): string => ('promptId' in event ? event.promptId : '');
 const permissionOf = (event: ChatEvent): string =>
   'permissionId' in event ? event.permissionId : '';
@@ -51,9 +51,7 @@ const endTurn = <const End>(params: End) =>
 const answered = ({ event }: { event: { output: StopReason } }): TurnEnd => ({
   stopReason: event.output,
 });
-const failed = ({ event }: { event: { error: unknown } }): TurnEnd => ({
-  error: toWireError(event.error),
-});
+
 const abandoned = ({ event }: { event: { error: WireError } }): TurnEnd => ({ error: event.error });
 
 const CANCELLED = { stopReason: 'cancelled' } as const;
@@ -73,9 +71,9 @@ const chat = setup({
   },
   actors: {
     agent: agentMachine,
-    commitSend: fromPromise<void>(async () => {}),
+    commitSend: work(),
     /** Sends the prompt, and waits for the agent's answer. */
-    runTurn: fromPromise<StopReason>(async () => 'end_turn'),
+    runTurn: work<StopReason>(),
   },
   delays: { cancelWait: FORCED_CANCEL_MS },
   guards: {
@@ -130,7 +128,7 @@ const turn = chat.createStateConfig({
   invoke: {
     src: 'runTurn',
     onDone: { target: 'ready', actions: [...endTurn(answered)] },
-    onError: { target: 'ready', actions: [...endTurn(failed)] },
+    onError: { target: 'ready', actions: [...endTurn(thrown)] },
   },
   initial: 'running',
   states: {

@@ -1,12 +1,13 @@
-import { assign, fromCallback, fromPromise, setup } from 'xstate';
+import { assign, fromCallback, setup } from 'xstate';
 import {
   FIRST_RETRY_MS,
   LONGEST_RETRY_MS,
   PROBE_EVERY_MS,
   PROBE_WAIT_MS,
 } from '../model/client/limits.js';
-import { ErrorCode, type WireError } from '../model/errors.js';
+import { type WireError, wireRefusal } from '../model/errors.js';
 import { DEAD_LINK_MS, RETRY_WHILE_SENDING_MS } from '../model/limits.js';
+import { provided, work } from '../model/machine-parts.js';
 
 export interface ConnectionContext {
   /** Whether the link can die without closing, and so must be asked for signs of life. */
@@ -28,11 +29,10 @@ export type ConnectionEvent =
 /** Failures that dialling again cannot mend. */
 const FOR_GOOD = ['unauthenticated', 'forbidden', 'address.invalid', 'connection.ended'];
 
-const SILENT: WireError = {
-  code: ErrorCode.refused,
-  message: `The daemon gave no sign of life for ${DEAD_LINK_MS / 1000} s. Check that it is running and can be reached.`,
-  data: { reason: 'connection.silent' },
-};
+const SILENT = wireRefusal(
+  'connection.silent',
+  `The daemon gave no sign of life for ${DEAD_LINK_MS / 1000} s. Check that it is running and can be reached.`,
+);
 
 /** Keeps one link to a daemon: dials, greets, watches for silence, and dials again. */
 export const connectionMachine = setup({
@@ -43,9 +43,9 @@ export const connectionMachine = setup({
   },
   actors: {
     /** Dials and greets, then holds the channel until it is stopped. */
-    link: fromCallback(() => {}),
+    link: fromCallback(provided),
     /** Asks for something cheap, and resolves on any frame at all. */
-    signOfLife: fromPromise<void>(() => new Promise(() => {})),
+    signOfLife: work(),
   },
   actions: {
     noteLoss: assign(({ event }) => (event.type === 'link.lost' ? { error: event.error } : {})),

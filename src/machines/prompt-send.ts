@@ -1,8 +1,9 @@
-import { assign, fromCallback, fromPromise, setup } from 'xstate';
+import { assign, fromCallback, setup } from 'xstate';
 import { HOST_ANSWER_MS, PEER_RETRY_MS } from '../model/client/limits.js';
 import { IN_DOUBT, NOT_SENT, OUT_OF_REACH, OUTCOME_UNSEEN } from '../model/client/send-errors.js';
-import { toWireError, type WireError } from '../model/errors.js';
+import type { WireError } from '../model/errors.js';
 import { GIVE_UP_MS, RECONNECT_WAIT_MS, SHOW_WAIT_MS } from '../model/limits.js';
+import { errorOf, provided, reasonOf, work } from '../model/machine-parts.js';
 
 export interface PromptSendInput {
   promptId: string;
@@ -32,16 +33,6 @@ export type PromptSendEvent =
   | { type: 'dismiss' }
   | { type: 'client.closed' };
 
-const provided = (): void => {};
-const work = <T>() => fromPromise<T>(() => new Promise(provided));
-
-function errorOf(event: object): WireError {
-  const { type, error } = event as { type: string; error: unknown };
-  return type.startsWith('xstate.') ? toWireError(error) : (error as WireError);
-}
-
-const reasonOf = (event: object): string => errorOf(event).data?.reason ?? '';
-
 const blame = (params: WireError) => ({ type: 'blame', params }) as const;
 const giveBack = (error: WireError) => ({ target: '#promptSend.returned', actions: blame(error) });
 
@@ -54,10 +45,10 @@ const onRefused = [
 export const promptSendMachine = setup({
   types: {} as { input: PromptSendInput; context: PromptSendContext; events: PromptSendEvent },
   actors: {
-    writeJournal: work<void>(),
+    writeJournal: work(),
     /** Waits for the prompts typed before it, then finds or makes its chat. Gives the chat's id. */
     prepare: work<{ chat: string }>(),
-    adopt: work<void>(),
+    adopt: work(),
     /** Keeps the connection's retries frequent. */
     hurry: fromCallback(provided),
   },

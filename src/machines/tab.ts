@@ -1,9 +1,10 @@
-import { assign, fromCallback, fromPromise, setup } from 'xstate';
+import { assign, fromCallback, setup } from 'xstate';
 import { PEER_RETRY_MS } from '../model/client/limits.js';
 import { OUT_OF_REACH } from '../model/client/send-errors.js';
 import { EMPTY_VIEW, problemOf, type TabView } from '../model/client/view.js';
-import { ErrorCode, toWireError, type WireError } from '../model/errors.js';
+import { ErrorCode, type WireError } from '../model/errors.js';
 import { HOST_TAIL_READ_MS } from '../model/limits.js';
+import { errorOf, provided, reasonOf, work } from '../model/machine-parts.js';
 
 export interface TabContext {
   chat: string | null;
@@ -36,14 +37,7 @@ export type TabEvent =
 /** Where a read left the tab: with all that there is, with more to read, or with a dead cursor. */
 export type ReadOutcome = 'current' | 'behind' | 'reset';
 
-const provided = (): void => {};
-const work = <T>() => fromPromise<T>(() => new Promise(provided));
 const outcomeOf = (event: object): unknown => 'output' in event && event.output;
-
-function errorOf(event: object): WireError {
-  const { type, error } = event as { type: string; error: unknown };
-  return type.startsWith('xstate.') ? toWireError(error) : (error as WireError);
-}
 
 const showStatus = (params: TabView['status']) => ({ type: 'showStatus', params }) as const;
 const fail = { target: '#tab.failed', actions: ['noteError', 'dropTail'] } as const;
@@ -64,14 +58,14 @@ export const tabMachine = setup({
   actors: {
     /** Holds the chat's rows and draws them, starting from the page's own kept tail. */
     visit: fromCallback<TabEvent, { chat: string }>(provided),
-    readHostTail: work<void>(),
+    readHostTail: work(),
     /** Reads the newest page or, if the tab has read the chat before, on from its seq. */
     attach: work<ReadOutcome>(),
     readOn: work<ReadOutcome>(),
     /** Takes in live records, first those that came while the tab was reading. */
     follow: fromCallback(provided),
-    readOlder: work<void>(),
-    readLines: work<void>(),
+    readOlder: work(),
+    readLines: work(),
   },
   delays: { hostTailWait: HOST_TAIL_READ_MS, retry: PEER_RETRY_MS },
   guards: {
@@ -81,7 +75,7 @@ export const tabMachine = setup({
     isBehind: ({ event }) => outcomeOf(event) === 'behind',
     wasReset: ({ event }) => outcomeOf(event) === 'reset',
     isGone: ({ event }) => errorOf(event).code === ErrorCode.notFound,
-    isOutOfReach: ({ event }) => OUT_OF_REACH.includes(errorOf(event).data?.reason ?? ''),
+    isOutOfReach: ({ event }) => OUT_OF_REACH.includes(reasonOf(event)),
     wantsOlder: ({ context }) => context.olderWanted,
     hasUnnumberedRows: ({ context }) => context.unnumbered,
   },

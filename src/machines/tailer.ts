@@ -1,5 +1,6 @@
-import { assign, fromCallback, fromPromise, setup, stateIn } from 'xstate';
+import { assign, fromCallback, setup, stateIn } from 'xstate';
 import { hasReason, toWireError, type WireError } from '../model/errors.js';
+import { provided, work } from '../model/machine-parts.js';
 import { MISSING_RETRY_MS } from '../model/transcript/limits.js';
 
 export interface TailerInput {
@@ -31,22 +32,20 @@ export interface Drained {
   status: 'caughtUp' | 'behind' | 'replaced';
 }
 
-const pending = <T>(): Promise<T> => new Promise(() => {});
-
 /** Follows one transcript: its newest lines first, then its line count and whatever is appended. */
 export const tailerMachine = setup({
   types: {} as { input: TailerInput; context: TailerContext; events: TailerEvent },
   actors: {
     /** Opens the path and reads its last lines. Only a replacement may be empty. */
-    readWindow: fromPromise<WindowRead, { mayBeEmpty: boolean }>(pending),
-    watch: fromCallback(() => {}),
-    count: fromPromise<void>(pending),
+    readWindow: work<WindowRead, { mayBeEmpty: boolean }>(),
+    watch: fromCallback(provided),
+    count: work(),
     /** Publishes one piece of what has been appended. */
-    drain: fromPromise<Drained>(pending),
+    drain: work<Drained>(),
   },
   actions: {
     /** Serves the window that was just read in place of the last, and tells followers to reset. */
-    swap: () => {},
+    swap: provided,
     takeEpoch: assign((_, { epoch }: WindowRead) => ({ epoch, error: null })),
     noteError: assign((_, { error }: { error: unknown }) => ({ error: toWireError(error) })),
   },

@@ -77,3 +77,8 @@ export function invalidParams(reason: string, message: string): StatechatError {
 export function notFound(reason: string, message: string): StatechatError {
   return new StatechatError(reason, message, { code: ErrorCode.notFound });
 }
+
+/** A refusal as plain data, for a machine's context. */
+export function wireRefusal(reason: string, message: string): WireError {
+  return { code: ErrorCode.refused, message, data: { reason } };
+}

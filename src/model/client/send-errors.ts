@@ -1,9 +1,5 @@
-import { ErrorCode, type WireError } from '../errors.js';
+import { wireRefusal } from '../errors.js';
 import { GIVE_UP_MS, RECONNECT_WAIT_MS, SHOW_WAIT_MS } from '../limits.js';
-
-function refusal(reason: string, message: string): WireError {
-  return { code: ErrorCode.refused, message, data: { reason } };
-}
 
 const seconds = (ms: number): string => `${ms / 1000} s`;
 
@@ -15,37 +11,37 @@ export const OUT_OF_REACH: readonly string[] = [...IN_DOUBT, 'peer_unreachable']
 
 /** Why a client stops trying to deliver a prompt. */
 export const NOT_SENT = {
-  noConnection: refusal(
+  noConnection: wireRefusal(
     'connection.unavailable',
     `There was no connection to the daemon for ${seconds(RECONNECT_WAIT_MS)}. Check that it is running, and send the prompt again.`,
   ),
-  neverShown: refusal(
+  neverShown: wireRefusal(
     'prompt.never_shown',
     `The daemon did not take the prompt within ${seconds(SHOW_WAIT_MS)} of the reconnect. Send it again.`,
   ),
-  gaveUp: refusal(
+  gaveUp: wireRefusal(
     'prompt.timed_out',
     `The daemon did not take the prompt within ${seconds(GIVE_UP_MS)}. Check the connection, and send it again.`,
   ),
-  noJournal: refusal(
+  noJournal: wireRefusal(
     'connection.lost',
     'The connection is down, and the prompt is not in a journal from which to resend it. Send it again.',
   ),
-  withdrawn: refusal('prompt.withdrawn', 'The prompt was withdrawn before the daemon took it.'),
-  expired: refusal(
+  withdrawn: wireRefusal('prompt.withdrawn', 'The prompt was withdrawn before the daemon took it.'),
+  expired: wireRefusal(
     'prompt.expired',
     'The prompt waited in the journal for more than 24 hours. Send it again if it is still wanted.',
   ),
-  chatUnknown: refusal(
+  chatUnknown: wireRefusal(
     'prompt.chat_unresolved',
     'Its sender closed before the daemon could say which chat the name meant. Send it again.',
   ),
-  signedOut: refusal('client.signed_out', 'The prompt was still waiting at sign-out.'),
-  originalLanded: refusal(
+  signedOut: wireRefusal('client.signed_out', 'The prompt was still waiting at sign-out.'),
+  originalLanded: wireRefusal(
     'prompt.original_landed',
     'The earlier version of this prompt was delivered after all. Send this one again to run it too.',
   ),
-  clientClosed: refusal(
+  clientClosed: wireRefusal(
     'client.closed',
     'The client closed before the daemon took the prompt. If its journal outlives it, the next client sends the prompt.',
   ),
@@ -53,9 +49,9 @@ export const NOT_SENT = {
 
 /** Why a client stops waiting for the outcome of a prompt that was delivered. */
 export const OUTCOME_UNSEEN = {
-  outOfTouch: refusal(
+  outOfTouch: wireRefusal(
     'prompt.outcome_unseen',
     'The prompt was delivered, but the chat could not be reached for its outcome. Repeat it with the same promptId to get that.',
   ),
-  clientClosed: refusal('client.closed', 'The client closed before the prompt’s turn ended.'),
+  clientClosed: wireRefusal('client.closed', 'The client closed before the prompt’s turn ended.'),
 } as const;
