@@ -14,9 +14,11 @@ import { type ConnectionEvent, connectionMachine } from '../machines/connection.
 import { fromWireError, hasReason, StatechatError, toWireError } from '../model/errors.js';
 import { GIVE_UP_MS, RECONNECT_WAIT_MS } from '../model/limits.js';
 import type { Method, ParamsOf, ResultOf, WireNotifications } from '../model/wire.js';
+import { withDeadline } from './deadline.js';
+import { Demand } from './demand.js';
 import { Link, type Notification, type RequestOptions } from './link.js';
 import { Owners } from './owners.js';
-import { type Runtime, rootActor } from './runtime.js';
+import { observe, type Runtime, rootActor } from './runtime.js';
 import { until } from './until.js';
 
 export interface ConnectionOptions {
@@ -63,8 +65,8 @@ export class Connection {
   readonly #options: ConnectionOptions;
   readonly #states = new BehaviorSubject<ConnectionState>({ status: 'connecting' });
   readonly #notifications = new Subject<Notification>();
+  readonly #urgency = new Demand((urgent) => this.#send({ type: 'urgency.changed', urgent }));
   #link: Link | undefined;
-  #hurried = 0;
 
   constructor(options: ConnectionOptions) {
     this.#options = options;
@@ -74,7 +76,7 @@ export class Connection {
       onEnd: () => this.#end(),
     });
     owners.add(this.actor, this);
-    this.actor.subscribe({ next: (snapshot) => this.#publish(snapshot), error: () => {} });
+    observe(this.actor, (snapshot) => this.#publish(snapshot));
     this.actor.start();
   }
 
@@ -115,16 +117,12 @@ export class Connection {
   async ready({ signal }: RequestOptions = {}): Promise<Link> {
     if (this.link) return this.link;
     const { clock } = this.#options.runtime;
-    const patience = new AbortController();
-    const timer = clock.setTimeout(() => patience.abort(this.#unavailable()), RECONNECT_WAIT_MS);
-    const relax = this.hurry();
-    try {
-      const either = signal ? AbortSignal.any([signal, patience.signal]) : patience.signal;
-      return await this.#linkWhen((state) => state.status === 'open', either);
-    } finally {
-      clock.clearTimeout(timer);
-      relax();
-    }
+    const late = (): StatechatError => this.#unavailable();
+    return withDeadline(clock, RECONNECT_WAIT_MS, late, (deadline) => {
+      const relax = this.hurry();
+      const either = signal ? AbortSignal.any([signal, deadline]) : deadline;
+      return this.#linkWhen((state) => state.status === 'open', either).finally(relax);
+    });
   }
 
   /** Sends once there is a link, and never twice: `connection.lost` means that it may have run. */
@@ -156,14 +154,7 @@ export class Connection {
 
   /** Makes retries frequent until the function that it returns is called, once. */
   hurry(): () => void {
-    const count = (change: number): void => {
-      const wasUrgent = this.#hurried > 0;
-      this.#hurried += change;
-      const urgent = this.#hurried > 0;
-      if (urgent !== wasUrgent) this.#send({ type: 'urgency.changed', urgent });
-    };
-    count(1);
-    return () => count(-1);
+    return this.#urgency.hold();
   }
 
   close(): void {

@@ -15,3 +15,16 @@ export async function withDeadline<T>(
     clock.clearTimeout(timer);
   }
 }
+
+/** Whether a request was answered in time. A refusal is an answer too. */
+export function answeredWithin(
+  clock: Clock,
+  afterMs: number,
+  ask: (signal: AbortSignal) => Promise<unknown>,
+): Promise<boolean> {
+  const noReason = (): void => {};
+  return withDeadline(clock, afterMs, noReason, async (signal) => {
+    await ask(signal).catch(() => {});
+    return !signal.aborted;
+  });
+}

@@ -3,9 +3,11 @@ import {
   type ActorOptions,
   type AnyActorLogic,
   createActor,
+  type EventFromLogic,
   type InputFrom,
   type InspectionEvent,
   type Observer,
+  type SnapshotFrom,
   toObserver,
 } from 'xstate';
 
@@ -68,4 +70,20 @@ export function rootActor<L extends AnyActorLogic>(
     },
   });
   return actor as Actor<L>;
+}
+
+/** Follows a root actor's snapshots. Its failure has gone to its owner, and is not raised again. */
+export function observe<L extends AnyActorLogic>(
+  actor: Actor<L>,
+  next: (snapshot: SnapshotFrom<L>) => void,
+): void {
+  actor.subscribe({ next, error: () => {} });
+}
+
+/** Sends an event that may come after the actor has ended, which XState would warn of. */
+export function sendIfActive<L extends AnyActorLogic>(
+  actor: Actor<L>,
+  event: EventFromLogic<L>,
+): void {
+  if ((actor as Actor<AnyActorLogic>).getSnapshot().status === 'active') actor.send(event);
 }

@@ -1,4 +1,5 @@
 import { homeAt } from '../io/home.js';
+import { deferred } from '../model/deferred.js';
 import { createHub, type HubOptions } from './hub/hub.js';
 import { type Listening, listen } from './listen.js';
 
@@ -15,10 +16,7 @@ export interface Daemon {
 /** A hub that owns a home (by default, `$STATECHAT_HOME`) and listens. */
 export async function startDaemon(options: DaemonOptions = {}): Promise<Daemon> {
   let listening: Listening | undefined;
-  let stop = (): void => {};
-  const stopped = new Promise<void>((resolve) => {
-    stop = resolve;
-  });
+  const { promise: stopped, resolve: stop } = deferred();
   const hub = await createHub({ transcripts: true, ...options, home: homeAt(options.home).dir });
   // Deferred, so that the reply is written before its connection closes.
   hub.extend({ '_statechat/shutdown': () => void setImmediate(stop) });

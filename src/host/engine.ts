@@ -1,4 +1,3 @@
-import { toObserver } from 'xstate';
 import { memoryChannels } from '../io/memory-channel.js';
 import { type Port, portChannel } from '../io/port-channel.js';
 import { StatechatError } from '../model/errors.js';
@@ -44,13 +43,7 @@ export class Engine {
       this.#hub.accept(theirs);
       return ours;
     };
-    const shared = {
-      clock,
-      inspect: inspect && toObserver(inspect).next,
-      onError,
-      daemon: 'engine',
-      pageHost: this.#pageHost,
-    };
+    const shared = { clock, inspect, onError, daemon: 'engine', pageHost: this.#pageHost };
     const client = new Client({ ...shared, ...options, dial, probed: false });
     if (inspector && options.inspect !== true) reportSteps(client.recorder, client.connection);
     this.#clients.add(client);

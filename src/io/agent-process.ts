@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { type AgentExit, noRoomForAgent } from '../model/agent-errors.js';
+import { deferred } from '../model/deferred.js';
 import type { Harness } from '../model/harness.js';
 import type { Channel } from './channel.js';
 import { memoryChannels } from './memory-channel.js';
@@ -119,13 +120,10 @@ export function spawnAgent({
 export function runInProcess(agent: InProcessAgent): AgentProcess {
   const [channel, theirs] = memoryChannels();
   const cleanedUp = Promise.allSettled([agent(theirs)]);
-  let exit = (): void => {};
-  const exited = new Promise<AgentExit>((resolve) => {
-    exit = () => resolve({ code: 0 });
-  });
+  const { promise: exited, resolve: exit } = deferred<AgentExit>();
   const stopAfter = (wait: Promise<unknown>) => (): void => {
     channel.close();
-    void wait.then(exit);
+    void wait.then(() => exit({ code: 0 }));
   };
   return {
     pid: null,

@@ -1,6 +1,12 @@
 import type { SessionNotification } from '@agentclientprotocol/sdk';
 import { dequal } from 'dequal/lite';
-import { type ChatRecord, firstSeqOf, type UpdateMessage, updateOf } from './record.js';
+import {
+  type ChatRecord,
+  firstSeqOf,
+  type UpdateMessage,
+  updateMessage,
+  updateOf,
+} from './record.js';
 
 /** One record, or consecutive text chunks that differ in nothing but their text, held as one. */
 export interface Run {
@@ -44,7 +50,7 @@ export function canJoin(older: ChatRecord, newer: ChatRecord): boolean {
 }
 
 /** A chunk like `model` that holds `text` and covers the seqs from `fromSeq` to `seq`. */
-export function chunkLike(
+function chunkLike(
   { _meta, ...model }: ChatRecord,
   text: string,
   fromSeq: number,
@@ -111,7 +117,7 @@ export class RunBuilder {
   }
 
   finish({ sessionId, seq, at }: Pick<ChatRecord, 'sessionId' | 'seq' | 'at'>): Run {
-    const msg: UpdateMessage = { jsonrpc: '2.0', method: 'session/update', params: this.#shape };
+    const msg = updateMessage(this.#shape);
     const kind = this.#shape.update.sessionUpdate;
     const model: ChatRecord = { sessionId, seq, at, dir: 'in', kind, msg };
     const record = chunkLike(model, this.text, seq, seq + this.#cuts.length - 1);

@@ -6,7 +6,7 @@ import { AGENT_IDLE_MS } from './limits.js';
 import { describeIssue } from './params.js';
 import { POLICIES } from './policy.js';
 
-export const DEFAULT_LISTEN = '127.0.0.1:47911';
+const DEFAULT_LISTEN = '127.0.0.1:47911';
 
 const word = v.pipe(v.string(), v.nonEmpty('it cannot be empty'));
 const policy = v.picklist(POLICIES);

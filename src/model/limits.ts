@@ -62,7 +62,6 @@ export const FIRST_READ_LINES = 2000;
 export const FIRST_READ_BYTES = 32 * MIB;
 export const MAX_TRANSCRIPT_RECORD_BYTES = 8 * MIB;
 export const APPEND_READ_BYTES = MIB;
-export const APPEND_PUBLISH_BYTES = 32 * MIB;
 export const ARTIFACT_WINDOW_BYTES = 256 * MIB;
 export const ARTIFACT_WINDOW_LINES = 200_000;
 

@@ -9,7 +9,7 @@ const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const policy = v.picklist(POLICIES);
 
 /** A slash would make a name read as a peer's chat. */
-export const chatName = v.pipe(
+const chatName = v.pipe(
   v.string(),
   v.trim(),
   v.nonEmpty('a name cannot be empty'),

@@ -109,8 +109,8 @@ export function updateOf({ dir, msg }: ChatRecord): SessionUpdate | undefined {
   return isObject(msg.params.update) ? (msg.params.update as SessionUpdate) : undefined;
 }
 
-export function updateMessage(sessionId: string, update: SessionUpdate): UpdateMessage {
-  return { jsonrpc: '2.0', method: 'session/update', params: { sessionId, update } };
+export function updateMessage(params: SessionNotification): UpdateMessage {
+  return { jsonrpc: '2.0', method: 'session/update', params };
 }
 
 export function firstSeqOf(record: ChatRecord): number {

@@ -1,6 +1,5 @@
 import type {
   AgentCapabilities,
-  ContentBlock,
   Implementation,
   SessionConfigOption,
   SessionModeState,
@@ -149,5 +148,3 @@ export interface WireNotifications {
   /** A batch of live records, runs of chunks joined, for an attach that asked for `joined`. */
   '_statechat/events': ChatRef & { epoch: string; events: ChatRecord[] };
 }
-
-export type PromptBlocks = ContentBlock[];

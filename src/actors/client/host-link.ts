@@ -3,6 +3,7 @@ import { Rpc } from '../../io/rpc.js';
 import { isJournalEntry, type JournalEntry } from '../../model/client/journal.js';
 import type { KeptTail } from '../../model/client/kept-tail.js';
 import { HOST_ANSWER_MS } from '../../model/client/limits.js';
+import { answeredWithin } from '../deadline.js';
 import type { Clock } from '../runtime.js';
 
 /** What a page may ask of its host, by name. */
@@ -54,10 +55,7 @@ export class HostLink {
 
   /** Asks, and never rejects or waits long. */
   async tell<Op extends keyof HostOps>(op: Op, params: HostOps[Op]): Promise<void> {
-    const patience = new AbortController();
-    const timer = this.#clock.setTimeout(() => patience.abort(), HOST_ANSWER_MS);
-    await this.ask(op, params, patience.signal).catch(() => {});
-    this.#clock.clearTimeout(timer);
+    await answeredWithin(this.#clock, HOST_ANSWER_MS, (signal) => this.ask(op, params, signal));
   }
 
   /** Asks, and wants no answer. */

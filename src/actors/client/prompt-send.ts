@@ -12,7 +12,7 @@ import type { PromptAccepted, PromptResult } from '../../model/wire.js';
 import type { Connection } from '../connection.js';
 import type { Link } from '../link.js';
 import { Owners } from '../owners.js';
-import { type Runtime, rootActor } from '../runtime.js';
+import { observe, type Runtime, rootActor, sendIfActive } from '../runtime.js';
 import { anyLanded, makeChat } from './chat-requests.js';
 import type { HostLink } from './host-link.js';
 
@@ -115,7 +115,7 @@ export class PromptSend {
       onEnd: (error) => this.#end(error),
     });
     owners.add(this.actor, this);
-    this.actor.subscribe({ next: (snapshot) => this.#enter(phaseOf(snapshot)), error: () => {} });
+    observe(this.actor, (snapshot) => this.#enter(phaseOf(snapshot)));
   }
 
   /** The chat's id, once that is known. */
@@ -150,7 +150,7 @@ export class PromptSend {
   }
 
   send(event: PromptSendEvent): void {
-    if (this.actor.getSnapshot().status === 'active') this.actor.send(event);
+    sendIfActive(this.actor, event);
   }
 
   #enter(phase: SendPhase): void {

@@ -8,7 +8,7 @@ import { type ChatEvent, chatMachine, statusOf } from '../../machines/chat.js';
 import { agentStopped } from '../../model/agent-errors.js';
 import { fromWireError } from '../../model/errors.js';
 import type { Harness } from '../../model/harness.js';
-import { type Runtime, rootActor } from '../runtime.js';
+import { observe, type Runtime, rootActor, sendIfActive } from '../runtime.js';
 import { AgentLink, type AgentOutput } from './agent-link.js';
 import { agentLogic } from './agent-logic.js';
 import { agentSessionIdOf } from './agent-session.js';
@@ -75,15 +75,12 @@ export class RunningChat {
       },
     });
     let state: StateValue | undefined;
-    this.actor.subscribe({
-      next: (snapshot) => {
-        if (!dequal(state, snapshot.value)) this.since = runtime.clock.now();
-        state = snapshot.value;
-        const status = statusOf(snapshot);
-        const isSuspended = snapshot.hasTag('suspended');
-        if (status !== log.detail.status && !isSuspended) log.append('status', { status });
-      },
-      error: () => {},
+    observe(this.actor, (snapshot) => {
+      if (!dequal(state, snapshot.value)) this.since = runtime.clock.now();
+      state = snapshot.value;
+      const status = statusOf(snapshot);
+      const isSuspended = snapshot.hasTag('suspended');
+      if (status !== log.detail.status && !isSuspended) log.append('status', { status });
     });
     log.ended.addEventListener('abort', abandon);
   }
@@ -98,7 +95,7 @@ export class RunningChat {
   }
 
   send(event: ChatEvent): void {
-    if (this.actor.getSnapshot().status === 'active') this.actor.send(event);
+    sendIfActive(this.actor, event);
   }
 
   /** Waits for an agent that is starting, and throws what kept it from starting. */

@@ -2,6 +2,7 @@ import { type Observable, Subject } from 'rxjs';
 import { type Actor, fromCallback, fromPromise, type SnapshotFrom, waitFor } from 'xstate';
 import { type Drained, tailerMachine, type WindowRead } from '../../machines/tailer.js';
 import { fromWireError, hasReason, StatechatError } from '../../model/errors.js';
+import { InFlight } from '../../model/in-flight.js';
 import { FIRST_READ_LINES } from '../../model/limits.js';
 import type { ChatRecord } from '../../model/record.js';
 import { isFileProblem, transcriptError } from '../../model/transcript/errors.js';
@@ -45,7 +46,7 @@ export class Tailer {
   readonly #batches = new Subject<TailBatch>();
   readonly #ending = new AbortController();
   /** Every read that has a file open, or is about to. */
-  readonly #busy = new Set<Promise<unknown>>();
+  readonly #busy = new InFlight();
   #served: Served | undefined;
   #staged: Served | undefined;
 
@@ -56,7 +57,7 @@ export class Tailer {
       actions: { swap: () => this.#swap() },
       actors: {
         readWindow: fromPromise(({ input, signal }) =>
-          this.#track(this.#stage(input.mayBeEmpty, this.#within(signal))),
+          this.#busy.track(this.#stage(input.mayBeEmpty, this.#within(signal))),
         ),
         count: fromPromise(({ signal }) => this.#count(this.#within(signal))),
         drain: fromPromise(({ signal }) => this.#drain(signal)),
@@ -189,7 +190,7 @@ export class Tailer {
   /** Stops at once. Resolves when the work that was under way has ended and the file is closed. */
   async stop(): Promise<void> {
     if (!this.ended.aborted) this.actor.send({ type: 'stop' });
-    while (this.#busy.size > 0) await Promise.allSettled(this.#busy);
+    await this.#busy.idle();
   }
 
   async #stage(mayBeEmpty: boolean, signal: AbortSignal): Promise<WindowRead> {
@@ -270,12 +271,7 @@ export class Tailer {
   }
 
   #release(served: Served | undefined): void {
-    if (served) this.#track(served.file.close()).catch(this.#options.runtime.onError);
-  }
-
-  #track<T>(work: Promise<T>): Promise<T> {
-    this.#busy.add(work);
-    return work.finally(() => this.#busy.delete(work));
+    if (served) this.#busy.track(served.file.close()).catch(this.#options.runtime.onError);
   }
 
   #within(signal: AbortSignal | undefined): AbortSignal {

@@ -6,7 +6,9 @@ import type {
 import type { Client, Tab, TabOptions } from '../../client-node.js';
 import type { Channel } from '../../io/channel.js';
 import { Rpc, unknownMethod } from '../../io/rpc.js';
+import { deferred } from '../../model/deferred.js';
 import { notFound } from '../../model/errors.js';
+import { InFlight } from '../../model/in-flight.js';
 import { MAX_BACKLOG_BYTES } from '../../model/limits.js';
 import { PARAMS, parseParams } from '../../model/params.js';
 import type { PendingPermission } from '../../model/summary.js';
@@ -29,34 +31,27 @@ export class AcpBridge {
   readonly #channel: Channel;
   readonly #rpc: Rpc;
   readonly #chats = new Map<string, BridgedChat>();
-  readonly #serving = new Set<Promise<unknown>>();
+  readonly #serving = new InFlight();
 
   constructor(client: Client, channel: Channel, { harness, model, policy }: ChatChoices) {
     this.#client = client;
     this.#choices = { harness, model, policy };
     this.#channel = channel;
-    let closed!: () => void;
-    this.closed = new Promise((resolve) => {
-      closed = resolve;
-    });
+    const hungUp = deferred();
+    this.closed = hungUp.promise;
     this.#rpc = new Rpc(channel, {
-      request: (method, params) => this.#track(this.#serve(method, params)),
+      request: (method, params) => this.#serving.track(this.#serve(method, params)),
       notification: (method, params) => {
         if (method === 'session/cancel') this.#serve(method, params).catch(cliRuntime.onError);
       },
       // Someone else has answered, so the client should put its question away.
       abandoned: (requestId) => this.#rpc.notify('$/cancel_request', { requestId }),
-      closed: () => closed(),
+      closed: () => hungUp.resolve(),
     });
   }
 
   get isServing(): boolean {
-    return this.#serving.size > 0;
-  }
-
-  #track(reply: Promise<unknown>): Promise<unknown> {
-    this.#serving.add(reply);
-    return reply.finally(() => this.#serving.delete(reply));
+    return !this.#serving.isIdle;
   }
 
   async #serve(method: string, params: unknown): Promise<unknown> {

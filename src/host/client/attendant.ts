@@ -1,5 +1,6 @@
 import type { PromptSend } from '../../actors/client/prompt-send.js';
 import { RunningTab, UNSEEN } from '../../actors/client/running-tab.js';
+import { observe } from '../../actors/runtime.js';
 import { EMPTY_VIEW, type TabView } from '../../model/client/view.js';
 import { StatechatError } from '../../model/errors.js';
 import type { PendingPermission } from '../../model/summary.js';
@@ -92,10 +93,9 @@ export class Attendant {
     const desk = this.#newDesk();
     const standIn = new RunningTab({ ...this.#page, ...UNSEEN, id: `attending-${chat}` });
     this.#standIns.set(chat, standIn);
-    standIn.actor.subscribe({
-      next: ({ context: { view } }) => desk.review(this.#handleOf(view) ? view : EMPTY_VIEW),
-      error: () => {},
-    });
+    observe(standIn.actor, ({ context: { view } }) =>
+      desk.review(this.#handleOf(view) ? view : EMPTY_VIEW),
+    );
     standIn.select(chat);
   }
 }

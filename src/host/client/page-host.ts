@@ -1,6 +1,8 @@
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import type { HostOps } from '../../actors/client/host-link.js';
 import { returnedOf } from '../../actors/client/prompt-send.js';
+import { answeredWithin } from '../../actors/deadline.js';
 import { type Clock, systemClock } from '../../actors/runtime.js';
 import type { Channel } from '../../io/channel.js';
 import { memoryChannels } from '../../io/memory-channel.js';
@@ -53,7 +55,8 @@ export class PageHost {
   readonly #clock: Clock;
   /** Those that have neither left nor been signed out. */
   readonly #pages = new Set<Page>();
-  #lastJob: Promise<unknown> = Promise.resolve();
+  /** Storage may be asynchronous, and an erase must never overtake its save. */
+  readonly #inTurn = pLimit(1);
 
   readonly #ops: { [Op in keyof HostOps]: (params: JsonObject, page: Page) => unknown } = {
     'chat.tail': (params) => this.#keepTail(tailKey(params), params.tail),
@@ -161,11 +164,8 @@ export class PageHost {
 
   /** A browser does not say when the page behind a port has crashed. Any answer will do. */
   async #releaseIfSilent(page: Page): Promise<void> {
-    const silence = new AbortController();
-    const timer = this.#clock.setTimeout(() => silence.abort(), HOST_ANSWER_MS);
-    await page.rpc.request('page.ping', {}, silence.signal).catch(() => {});
-    this.#clock.clearTimeout(timer);
-    if (silence.signal.aborted) await this.#release(page);
+    const ping = (signal: AbortSignal) => page.rpc.request('page.ping', {}, signal);
+    if (!(await answeredWithin(this.#clock, HOST_ANSWER_MS, ping))) await this.#release(page);
   }
 
   #release(page: Page): Promise<void> {
@@ -190,12 +190,5 @@ export class PageHost {
       for (const id of ids) await this.#journal.erase(id);
       return orphans;
     });
-  }
-
-  /** Storage may be asynchronous, and an erase must never overtake its save. */
-  #inTurn<T>(job: () => T | Promise<T>): Promise<T> {
-    const done = this.#lastJob.then(job);
-    this.#lastJob = done.catch(() => {});
-    return done;
   }
 }

@@ -8,6 +8,7 @@ import type { ChatLog } from '../../io/store/chat-log.js';
 import type { ChatLogs } from '../../io/store/chat-logs.js';
 import type { Store } from '../../io/store/store.js';
 import { outcomeUnknown } from '../../model/agent-errors.js';
+import { deferred } from '../../model/deferred.js';
 import { StatechatError, toWireError } from '../../model/errors.js';
 import { isUnsettled } from '../../model/hosted-chat.js';
 import type { Followers } from './followers.js';
@@ -107,7 +108,7 @@ export class Supervisor {
     const { sessionId, harness, cwd } = log.detail;
     const output = new AgentOutput();
     const release = logs.hold(log);
-    let ended = (): void => {};
+    const ended = deferred();
     const chat = new RunningChat({
       runtime,
       store,
@@ -122,12 +123,10 @@ export class Supervisor {
         this.#outputs.set(sessionId, output);
         if (error) logs.discard(log, error);
         release();
-        ended();
+        ended.resolve();
       },
     });
-    const gone = new Promise<void>((resolve) => {
-      ended = resolve;
-    }).then(() => chat.agentGone);
+    const gone = ended.promise.then(() => chat.agentGone);
     this.#gone.set(
       chat,
       gone.then(() => this.#gone.delete(chat)),

@@ -2,7 +2,7 @@ import { Observable } from 'rxjs';
 import type { Runtime } from '../../actors/runtime.js';
 import { type TailBatch, Tailer } from '../../actors/transcript/tailer.js';
 import type { FileAccess } from '../../io/transcript/access.js';
-
+import { InFlight } from '../../model/in-flight.js';
 import { OPENING_LINES } from '../../model/transcript/limits.js';
 
 interface Shared {
@@ -16,7 +16,7 @@ export class Tailers {
   readonly #runtime: Runtime;
   readonly #files: FileAccess;
   readonly #byPath = new Map<string, Shared>();
-  readonly #stopping = new Set<Promise<void>>();
+  readonly #stopping = new InFlight();
 
   constructor(runtime: Runtime, files: FileAccess) {
     this.#runtime = runtime;
@@ -52,7 +52,7 @@ export class Tailers {
 
   async close(): Promise<void> {
     for (const { tailer } of this.#byPath.values()) this.#stop(tailer);
-    await Promise.all(this.#stopping);
+    await this.#stopping.idle();
   }
 
   #share(sessionId: string, path: string): Shared {
@@ -73,7 +73,6 @@ export class Tailers {
   }
 
   #stop(tailer: Tailer): void {
-    const stopping = tailer.stop().finally(() => this.#stopping.delete(stopping));
-    this.#stopping.add(stopping);
+    void this.#stopping.track(tailer.stop());
   }
 }

@@ -11,6 +11,7 @@ import {
 import type { ChatSetup } from '../../model/hosted-chat.js';
 import { GROWING_RUN_CHARS, STAGED_CHARS, STORED_RUN_CHARS } from '../../model/limits.js';
 import type { ChatRecord, MuxMessages } from '../../model/record.js';
+import { updateMessage } from '../../model/record.js';
 import type { ChatDetail } from '../../model/summary.js';
 import type { StoredChat } from './chat-table.js';
 import type { Store } from './store.js';
@@ -89,8 +90,7 @@ export class ChatLog {
 
   appendUpdate(params: SessionNotification): void {
     if (!isTextChunk(params)) {
-      const msg = { jsonrpc: '2.0', method: 'session/update', params };
-      this.#appendRecord('in', params.update.sessionUpdate, msg);
+      this.#appendRecord('in', params.update.sessionUpdate, updateMessage(params));
       return;
     }
     const run = this.#streaming;

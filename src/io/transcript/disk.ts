@@ -3,6 +3,7 @@ import { type FSWatcher, type Stats, unwatchFile, watch, watchFile } from 'node:
 import { type FileHandle, open, stat, unlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { InFlight } from '../../model/in-flight.js';
 import { transcriptError } from '../../model/transcript/errors.js';
 import { COUNT_BLOCK_BYTES } from '../../model/transcript/limits.js';
 import type { FileAccess, FileEvent, JobInput, JobName, JobOutput, OpenFile } from './access.js';
@@ -56,7 +57,7 @@ class DiskFile implements OpenFile {
   readonly id: string;
   readonly #handle: FileHandle;
   readonly #path: string;
-  readonly #jobs = new Set<Promise<unknown>>();
+  readonly #jobs = new InFlight();
 
   constructor(handle: FileHandle, path: string, id: string) {
     this.id = id;
@@ -71,13 +72,12 @@ class DiskFile implements OpenFile {
   ): Promise<JobOutput<J>> {
     const file = { fd: this.#handle.fd, path: this.#path };
     const running = runTask(isLong(job, input) ? 'bulk' : 'quick', { job, input, file }, signal);
-    this.#jobs.add(running);
-    return (await running.finally(() => this.#jobs.delete(running))) as JobOutput<J>;
+    return (await this.#jobs.track(running)) as JobOutput<J>;
   }
 
   /** A descriptor that was closed under a job could be another file's by the job's next read. */
   async close(): Promise<void> {
-    while (this.#jobs.size > 0) await Promise.allSettled(this.#jobs);
+    await this.#jobs.idle();
     await this.#handle.close();
   }
 }
