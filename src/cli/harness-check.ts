@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { InitializeResponse } from '@agentclientprotocol/sdk';
-import { AgentLink, AgentOutput } from '../actors/hosted/agent-link.js';
+import { AgentLink } from '../actors/hosted/agent-link.js';
+import { AgentOutput } from '../actors/hosted/agent-output.js';
 import { spawnAgent } from '../io/agent-process.js';
 import { findProgram } from '../io/find-program.js';
 import { missingAgent } from '../model/agent-errors.js';

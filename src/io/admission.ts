@@ -1,9 +1,8 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
+import { TOKEN_SUBPROTOCOL } from '../model/subprotocols.js';
 
-export const SUBPROTOCOL = 'acpmux.v1';
-const TOKEN_SUBPROTOCOL = 'acpmux.token.';
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
 export interface AdmissionRules {

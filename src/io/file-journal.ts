@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, renameSync, unlinkSync, writeFileSync } from
 import { join } from 'node:path';
 import { isJournalEntry, type JournalEntry, type JournalStorage } from '../model/client/journal.js';
 import { makePrivateFolder } from './private-files.js';
-import { birthOf } from './process-tree.js';
+import { birthOf, isRunning } from './process-tree.js';
 
 /** `<entry id>.<owner>.json`, and `.part` while it is written. */
 const FILE_NAME = /^([a-z0-9]+)\.([\w-]+)\.(json|part)$/i;
@@ -22,11 +22,7 @@ function thisProcess(): string {
 
 function isAlive(owner: string): boolean {
   const pid = Number.parseInt(owner, 10);
-  try {
-    return pid > 0 && process.kill(pid, 0) && ownerName(pid) === owner;
-  } catch {
-    return false;
-  }
+  return pid > 0 && isRunning(pid) && ownerName(pid) === owner;
 }
 
 /** Gives undefined if the file is not there, as when another process was quicker. */

@@ -108,6 +108,15 @@ export async function processesOf(agents: readonly AgentIdentity[]): Promise<Age
 
 type AgentProcesses = Pick<ProcessInfo, 'pid' | 'birth'>[];
 
+/** Whether a process of ours has this pid. It may be a later one than was meant: see `birthOf`. */
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);

@@ -2,8 +2,8 @@ import type { Readable, Writable } from 'node:stream';
 import { MAX_MESSAGE_BYTES } from '../model/limits.js';
 import type { Spliced } from '../model/spliced.js';
 import type { Channel } from './channel.js';
+import { FrameWriter } from './frame-writer.js';
 import { LineSplitter } from './line-splitter.js';
-import { Outbox } from './outbox.js';
 
 /** Corked, the parts go to the kernel in one call, from where they lie. */
 function write(output: Writable, text: string | Spliced, written: () => void): void {
@@ -21,17 +21,17 @@ export function streamChannel(
   output: Writable,
   maxBytes = MAX_MESSAGE_BYTES,
 ): Channel {
-  const outbox = new Outbox(
+  const writer = new FrameWriter(
     (text, _endsFrame, written) => (output.writable ? write(output, text, written) : written()),
     '\n',
   );
-  const { backlog } = outbox;
+  const { backlog } = writer;
   let cause: Error | undefined;
   const fail = (error: Error): void => {
     cause ??= error;
   };
   input.on('error', fail);
-  output.on('error', fail).once('close', () => outbox.discard());
+  output.on('error', fail).once('close', () => writer.discard());
   const closed = new Promise((resolve) => input.once('close', resolve).once('end', resolve));
 
   return {
@@ -44,12 +44,12 @@ export function streamChannel(
       input.on('data', (chunk: Buffer) => lines.push(chunk));
       void closed.then(() => listener.closed(cause));
     },
-    send: (frame) => outbox.send(frame),
-    sendSpliced: (frame) => outbox.sendSpliced(frame),
+    send: (frame) => writer.send(frame),
+    sendSpliced: (frame) => writer.sendSpliced(frame),
     pause: () => input.pause(),
     resume: () => input.resume(),
     close() {
-      outbox.flush();
+      writer.flush();
       // A reader that has stopped would keep `end` waiting for ever.
       if (output.writableLength > 0) output.destroy();
       output.end(() => input.destroy());

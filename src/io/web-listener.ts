@@ -4,7 +4,8 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { messageOf, StatechatError } from '../model/errors.js';
 import { MAX_CONNECTIONS } from '../model/limits.js';
-import { type AdmissionRules, checkPlace, checkToken, SUBPROTOCOL } from './admission.js';
+import { SUBPROTOCOL } from '../model/subprotocols.js';
+import { type AdmissionRules, checkPlace, checkToken } from './admission.js';
 import type { Channel } from './channel.js';
 import { WS_OPTIONS, wsChannel } from './ws-channel.js';
 

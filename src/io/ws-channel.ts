@@ -1,7 +1,7 @@
 import type { WebSocket } from 'ws';
 import { MAX_MESSAGE_BYTES } from '../model/limits.js';
 import type { Channel } from './channel.js';
-import { Outbox } from './outbox.js';
+import { FrameWriter } from './frame-writer.js';
 import { bytesOf } from './spliced-bytes.js';
 
 export const WS_OPTIONS = {
@@ -12,7 +12,7 @@ export const WS_OPTIONS = {
 
 /** One frame per message, over an open socket of the `ws` package. */
 export function wsChannel(socket: WebSocket, maxBytes = MAX_MESSAGE_BYTES): Channel {
-  const outbox = new Outbox((text, fin, written) =>
+  const writer = new FrameWriter((text, fin, written) =>
     socket.readyState === socket.OPEN
       ? socket.send(
           typeof text === 'string' ? text : bytesOf(text),
@@ -21,14 +21,14 @@ export function wsChannel(socket: WebSocket, maxBytes = MAX_MESSAGE_BYTES): Chan
         )
       : written(),
   );
-  const { backlog } = outbox;
+  const { backlog } = writer;
   let cause: Error | undefined;
   socket.pause();
   socket.on('error', (error) => {
     cause = error;
   });
   const closed = new Promise((resolve) => socket.once('close', resolve));
-  void closed.then(() => outbox.discard());
+  void closed.then(() => writer.discard());
 
   return {
     backlog,
@@ -40,12 +40,12 @@ export function wsChannel(socket: WebSocket, maxBytes = MAX_MESSAGE_BYTES): Chan
       void closed.then(() => listener.closed(cause));
       socket.resume();
     },
-    send: (frame) => outbox.send(frame),
-    sendSpliced: (frame) => outbox.sendSpliced(frame),
+    send: (frame) => writer.send(frame),
+    sendSpliced: (frame) => writer.sendSpliced(frame),
     pause: () => socket.pause(),
     resume: () => socket.resume(),
     close() {
-      outbox.flush();
+      writer.flush();
       socket.close(1001);
       // The close frame is written by now, and a dead link would never answer it.
       socket.terminate();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { FrameWriter } from '../../src/io/frame-writer.js';
 import { LineSplitter } from '../../src/io/line-splitter.js';
-import { Outbox } from '../../src/io/outbox.js';
 import { WRITE_SLICE_CHARS } from '../../src/model/limits.js';
 import { PARAMS } from '../../src/model/params.js';
 import { testHub } from '../support/test-hub.js';
@@ -40,14 +40,14 @@ test('frames go out in order, in bounded slices that never split a character', a
     .map(([pad, count]) => pad + '😀'.repeat(count));
   const property = fc.asyncProperty(fc.array(frame, { maxLength: 6 }), async (frames) => {
     const got = [''];
-    const outbox = new Outbox((text, endsFrame, written) => {
+    const writer = new FrameWriter((text, endsFrame, written) => {
       expect(text.length).toBeLessThanOrEqual(WRITE_SLICE_CHARS);
       got[got.length - 1] += Buffer.from(text).toString();
       if (endsFrame) got.push('');
       written();
     });
-    for (const it of frames) outbox.send(it);
-    await outbox.backlog.drained();
+    for (const it of frames) writer.send(it);
+    await writer.backlog.drained();
     expect(got.join('\n') === [...frames, ''].join('\n')).toBe(true);
   });
   await fc.assert(property, { ...SEEDED, numRuns: 30 });

@@ -1,6 +1,6 @@
-import { promptShownBy } from '../../model/client/chat-log.js';
 import type { NewChatOptions } from '../../model/client/journal.js';
 import { TAB_PAGE_RECORDS } from '../../model/client/limits.js';
+import { promptShownBy } from '../../model/client/loaded-log.js';
 import { type ChatRecord, isMux } from '../../model/record.js';
 import { chatKey } from '../../model/summary.js';
 import type { Link } from '../link.js';

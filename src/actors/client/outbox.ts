@@ -1,9 +1,9 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import { dequal } from 'dequal/lite';
 import { Subject } from 'rxjs';
-import { promptShownBy } from '../../model/client/chat-log.js';
 import type { ReturnedPrompt } from '../../model/client/composer.js';
 import { inOrderTyped, type JournalEntry, type PromptTarget } from '../../model/client/journal.js';
+import { promptShownBy } from '../../model/client/loaded-log.js';
 import { randomId } from '../../model/client/random-id.js';
 import { NOT_SENT } from '../../model/client/send-errors.js';
 import { toWireError, type WireError } from '../../model/errors.js';

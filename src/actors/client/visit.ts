@@ -1,6 +1,5 @@
 import type { Observable, Subscription } from 'rxjs';
 import type { ReadOutcome, TabEvent } from '../../machines/tab.js';
-import { ChatLog, epochOf } from '../../model/client/chat-log.js';
 import type { KeptTail } from '../../model/client/kept-tail.js';
 import {
   OLDER_PAGES,
@@ -8,6 +7,7 @@ import {
   TAB_PAGE_BYTES,
   TAB_PAGE_RECORDS,
 } from '../../model/client/limits.js';
+import { epochOf, LoadedLog } from '../../model/client/loaded-log.js';
 import type { TabView } from '../../model/client/view.js';
 import { messageOf, notFound, toWireError } from '../../model/errors.js';
 import { TAB_KINDS } from '../../model/kinds.js';
@@ -32,7 +32,7 @@ export interface VisitOptions {
   /** Called with each record once, in order, before it is drawn. */
   taken?(chat: string, records: readonly ChatRecord[]): void;
   /** Gives what else to draw in the same step as the chat's rows. `chat` was a key for `id`. */
-  drawing?(chat: string, id: string, log: ChatLog): Partial<TabView>;
+  drawing?(chat: string, id: string, log: LoadedLog): Partial<TabView>;
 }
 
 const FORWARDS = { limit: EVENTS_RECORDS, maxBytes: HISTORY_PAGE_BYTES };
@@ -44,7 +44,7 @@ const DELETED = toWireError(notFound('session.not_found', 'The chat was deleted.
 export class Visit implements Holder {
   chat: string;
   visible: boolean;
-  log: ChatLog | undefined;
+  log: LoadedLog | undefined;
   readonly #options: VisitOptions;
   readonly #report: (event: TabEvent) => void;
   readonly #inbox = new Inbox();
@@ -74,7 +74,7 @@ export class Visit implements Holder {
 
   drawTail(tail: KeptTail | undefined): void {
     if (!tail || this.log) return;
-    this.log = new ChatLog(tail);
+    this.log = new LoadedLog(tail);
     this.#draw();
   }
 
@@ -187,8 +187,8 @@ export class Visit implements Holder {
     return link;
   }
 
-  #attachedLog(): ChatLog {
-    return this.log as ChatLog;
+  #attachedLog(): LoadedLog {
+    return this.log as LoadedLog;
   }
 
   #reading(link: Link) {
@@ -197,10 +197,10 @@ export class Visit implements Holder {
   }
 
   /** The log that an attach's page goes on from: the one in hand, or a fresh one. */
-  #logFor(page: AttachResult, afterSeq: number | undefined): ChatLog {
+  #logFor(page: AttachResult, afterSeq: number | undefined): LoadedLog {
     const { log } = this;
     if (afterSeq !== undefined)
-      return log?.detail ? log : ChatLog.at(afterSeq, page, afterSeq === 0);
+      return log?.detail ? log : LoadedLog.at(afterSeq, page, afterSeq === 0);
     const [first] = page.events;
     const start = first ? firstSeqOf(first) - 1 : page.lastSeq;
     // A kept tail that ends before the page begins would leave a gap.
@@ -208,8 +208,8 @@ export class Visit implements Holder {
       return log;
     }
     this.#counted.clear();
-    if (this.#options.history > 0 || !first) return ChatLog.at(start, page, !page.hasMore);
-    return ChatLog.at(page.events.at(-1)?.seq ?? start, page, false);
+    if (this.#options.history > 0 || !first) return LoadedLog.at(start, page, !page.hasMore);
+    return LoadedLog.at(page.events.at(-1)?.seq ?? start, page, false);
   }
 
   #concerns({ chat }: News): boolean {
@@ -217,7 +217,7 @@ export class Visit implements Holder {
   }
 
   /** Takes records up to the first setback, and gives that. */
-  #takeNews(log: ChatLog, batch: readonly News[]): TabEvent | undefined {
+  #takeNews(log: LoadedLog, batch: readonly News[]): TabEvent | undefined {
     const { chat } = this;
     const ours = batch.filter((news) => this.#concerns(news));
     if (ours.some(({ kind }) => kind === 'deleted')) {
@@ -232,13 +232,13 @@ export class Visit implements Holder {
   }
 
   /** Says whether it stopped short. */
-  #take(log: ChatLog, records: readonly ChatRecord[], chat = this.chat): boolean {
+  #take(log: LoadedLog, records: readonly ChatRecord[], chat = this.chat): boolean {
     const { taken, stoppedShort } = log.append(records);
     if (taken.length > 0) this.#options.taken?.(chat, taken);
     return stoppedShort;
   }
 
-  #uncounted(log: ChatLog): number[] {
+  #uncounted(log: LoadedLog): number[] {
     return log.unnumbered().filter((seq) => !this.#counted.has(seq));
   }
 

@@ -15,21 +15,9 @@ import {
 import { hasReason, StatechatError } from '../../model/errors.js';
 import type { Harness } from '../../model/harness.js';
 import { isObject } from '../../model/json.js';
-import { MAX_ID_CHARS, PREVIEW_CHARS, STDERR_TAIL_CHARS } from '../../model/limits.js';
-import { head, tail } from '../../model/text.js';
-
-/** The end of what an agent wrote outside the protocol. */
-export class AgentOutput {
-  #text = '';
-
-  add(text: string): void {
-    this.#text = tail(this.#text + text, STDERR_TAIL_CHARS);
-  }
-
-  lines(): string[] {
-    return this.#text.split(/\r?\n/).filter((line) => line.trim() !== '');
-  }
-}
+import { MAX_ID_CHARS, PREVIEW_CHARS } from '../../model/limits.js';
+import { head } from '../../model/text.js';
+import type { AgentOutput } from './agent-output.js';
 
 export interface AgentListener {
   update(notification: SessionNotification): void;

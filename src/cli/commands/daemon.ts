@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { Link } from '../../actors/link.js';
 import { type Home, homeAt } from '../../io/home.js';
-import { birthOf } from '../../io/process-tree.js';
+import { birthOf, isRunning } from '../../io/process-tree.js';
 import { hasReason, StatechatError, toWireError } from '../../model/errors.js';
 import type { DaemonStatus } from '../../model/wire.js';
 import type { StartReport } from '../daemon/start.js';
@@ -68,13 +68,7 @@ async function status(out: Output): Promise<void> {
 /** Where a process's birth is known, neither a zombie nor a new owner of its pid passes for it. */
 function lifeOf(pid: number): () => boolean {
   const birth = birthOf(pid);
-  return () => {
-    try {
-      return process.kill(pid, 0) && birthOf(pid) === birth;
-    } catch {
-      return false;
-    }
-  };
+  return () => isRunning(pid) && birthOf(pid) === birth;
 }
 
 async function shutDown(link: Link): Promise<number> {

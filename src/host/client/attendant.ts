@@ -5,7 +5,7 @@ import { EMPTY_VIEW, type TabView } from '../../model/client/view.js';
 import { StatechatError } from '../../model/errors.js';
 import type { PendingPermission } from '../../model/summary.js';
 import type { Page } from './page.js';
-import { PermissionDesk } from './permission-desk.js';
+import { PermissionRelay } from './permission-relay.js';
 import type { PermissionHandler } from './permissions.js';
 import type { PromptHandle } from './prompt-handle.js';
 
@@ -22,7 +22,7 @@ export class Attendant {
   watchers = 0;
   readonly #page: Page;
   readonly #handler: PermissionHandler | undefined;
-  readonly #desk: PermissionDesk;
+  readonly #relay: PermissionRelay;
   readonly #unfinished = new Map<PromptSend, PromptHandle>();
   /** For each chat that the tab has left with a prompt unfinished, a tab that nobody sees. */
   readonly #standIns = new Map<string, RunningTab>();
@@ -31,7 +31,7 @@ export class Attendant {
   constructor(page: Page, handler: PermissionHandler | undefined) {
     this.#page = page;
     this.#handler = handler;
-    this.#desk = this.#newDesk();
+    this.#relay = this.#newRelay();
   }
 
   attend(send: PromptSend, handle: PromptHandle): void {
@@ -46,20 +46,20 @@ export class Attendant {
   review(view: TabView): void {
     this.#view = view;
     this.#placeStandIns();
-    this.#desk.review(view);
+    this.#relay.review(view);
   }
 
   #handleOf({ detail }: TabView): PromptHandle | undefined {
     return [...this.#unfinished.values()].find((it) => it.promptId === detail?.turn?.promptId);
   }
 
-  #newDesk(): PermissionDesk {
+  #newRelay(): PermissionRelay {
     const { connection, runtime } = this.#page;
     const refuseToHang: PermissionHandler = (request, { own }) => {
       if (own && this.watchers === 0) throw unanswered(request);
       return undefined;
     };
-    return new PermissionDesk({
+    return new PermissionRelay({
       connection,
       handler: this.#handler ?? refuseToHang,
       isOwn: (view) => !!this.#handleOf(view),
@@ -90,11 +90,11 @@ export class Attendant {
   }
 
   #standIn(chat: string): void {
-    const desk = this.#newDesk();
+    const relay = this.#newRelay();
     const standIn = new RunningTab({ ...this.#page, ...UNSEEN, id: `attending-${chat}` });
     this.#standIns.set(chat, standIn);
     observe(standIn.actor, ({ context: { view } }) =>
-      desk.review(this.#handleOf(view) ? view : EMPTY_VIEW),
+      relay.review(this.#handleOf(view) ? view : EMPTY_VIEW),
     );
     standIn.select(chat);
   }

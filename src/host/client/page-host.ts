@@ -34,7 +34,7 @@ export interface PageHostOptions {
   clock?: Clock;
 }
 
-interface Page {
+interface ServedPage {
   rpc: Rpc;
   /** The ids of the journal's entries that it is sending. */
   held: Set<string>;
@@ -54,11 +54,11 @@ export class PageHost {
   readonly #journal: JournalStorage;
   readonly #clock: Clock;
   /** Those that have neither left nor been signed out. */
-  readonly #pages = new Set<Page>();
+  readonly #pages = new Set<ServedPage>();
   /** Storage may be asynchronous, and an erase must never overtake its save. */
   readonly #inTurn = pLimit(1);
 
-  readonly #ops: { [Op in keyof HostOps]: (params: JsonObject, page: Page) => unknown } = {
+  readonly #ops: { [Op in keyof HostOps]: (params: JsonObject, page: ServedPage) => unknown } = {
     'chat.tail': (params) => this.#keepTail(tailKey(params), params.tail),
     'chat.tail.get': (params) => new RawJson(this.#tails.get(tailKey(params)) ?? 'null'),
     'journal.save': (entry, page) => this.#save(entry, page),
@@ -114,7 +114,7 @@ export class PageHost {
       notification: (op, params) => void run(op, params).catch(() => {}),
       closed: () => void this.#leave(page).catch(() => {}),
     });
-    const page: Page = { rpc, held: new Set() };
+    const page: ServedPage = { rpc, held: new Set() };
     this.#pages.add(page);
   }
 
@@ -132,7 +132,7 @@ export class PageHost {
     this.#tails.set(key, text);
   }
 
-  #save(entry: JsonObject, { held }: Page): Promise<void> {
+  #save(entry: JsonObject, { held }: ServedPage): Promise<void> {
     if (!isJournalEntry(entry)) throw invalidParams('params.invalid', 'Not a journal entry.');
     return this.#inTurn(async () => {
       const count = [...this.#pages].reduce((sum, page) => sum + page.held.size, 0);
@@ -144,7 +144,7 @@ export class PageHost {
     });
   }
 
-  #claim(daemon: string, page: Page): Promise<void> {
+  #claim(daemon: string, page: ServedPage): Promise<void> {
     const { held, rpc } = page;
     for (const other of this.#pages) {
       if (other !== page && other.held.size > 0) this.#releaseIfSilent(other).catch(() => {});
@@ -157,18 +157,18 @@ export class PageHost {
     });
   }
 
-  #leave(page: Page): Promise<void> {
+  #leave(page: ServedPage): Promise<void> {
     this.#pages.delete(page);
     return this.#release(page);
   }
 
   /** A browser does not say when the page behind a port has crashed. Any answer will do. */
-  async #releaseIfSilent(page: Page): Promise<void> {
+  async #releaseIfSilent(page: ServedPage): Promise<void> {
     const ping = (signal: AbortSignal) => page.rpc.request('page.ping', {}, signal);
     if (!(await answeredWithin(this.#clock, HOST_ANSWER_MS, ping))) await this.#release(page);
   }
 
-  #release(page: Page): Promise<void> {
+  #release(page: ServedPage): Promise<void> {
     return this.#inTurn(async () => {
       const ids = [...page.held];
       page.held.clear();

@@ -2,10 +2,10 @@ import type { ContentBlock } from '@agentclientprotocol/sdk';
 import { RunningTab, type TabActor } from '../../actors/client/running-tab.js';
 import type { RequestOptions } from '../../actors/link.js';
 import type { TabEvent } from '../../machines/tab.js';
-import type { ChatLog } from '../../model/client/chat-log.js';
 import { blocksOf, promptBlocks } from '../../model/client/composer.js';
 import type { NewChatOptions, PromptTarget } from '../../model/client/journal.js';
 import { TAB_PAGE_RECORDS } from '../../model/client/limits.js';
+import type { LoadedLog } from '../../model/client/loaded-log.js';
 import { randomId } from '../../model/client/random-id.js';
 import type { ComposerView, TabView } from '../../model/client/view.js';
 import { fromWireError, invalidParams, notFound } from '../../model/errors.js';
@@ -271,7 +271,7 @@ export class Tab {
     return heading ? { chat } : { name: chat };
   }
 
-  #composerView(chat: string | null, log: ChatLog | undefined): ComposerView {
+  #composerView(chat: string | null, log: LoadedLog | undefined): ComposerView {
     return this.#composers.view(chat, log?.detail ? (id) => log.shows(id) : undefined);
   }
 

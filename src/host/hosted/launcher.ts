@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
-import type { AgentOutput } from '../../actors/hosted/agent-link.js';
+import type { AgentOutput } from '../../actors/hosted/agent-output.js';
 import {
   type AgentProcess,
   type InProcessAgent,

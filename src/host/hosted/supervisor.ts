@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { AgentOutput } from '../../actors/hosted/agent-link.js';
+import { AgentOutput } from '../../actors/hosted/agent-output.js';
 import { RunningChat } from '../../actors/hosted/running-chat.js';
 import { TurnLedger } from '../../actors/hosted/turn-ledger.js';
 import type { Runtime } from '../../actors/runtime.js';

@@ -35,7 +35,7 @@ export function pageQuery(
 }
 
 /** A page as it fills, in the order read. */
-class Page {
+class PageBuilder {
   readonly records: ChatRecord[] = [];
   readonly #query: PageQuery;
   #bytes = 0;
@@ -98,7 +98,7 @@ export async function readPage(
   query: PageQuery,
   signal: AbortSignal,
 ): Promise<HistoryPage> {
-  const page = new Page(query);
+  const page = new PageBuilder(query);
   let epoch: string | undefined;
   for (;;) {
     const slice = await chat.read(page.rest, signal);

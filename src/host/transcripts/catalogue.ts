@@ -11,7 +11,7 @@ const PREFIX_MATCHES = 6;
 const PLAIN_ID = new RegExp(`^[\\w.-]{1,${MAX_ID_CHARS}}$`);
 
 /** What the catalogue needs of the hosted chats, whose own transcripts it hides. */
-export interface Owners {
+export interface SessionOwners {
   /** The hosted chat that an agent's session belongs to. */
   ownerOf(agentSessionId: string): string | undefined;
   readonly changes: Observable<SummaryChange>;
@@ -21,7 +21,7 @@ export interface Owners {
 export class Catalogue {
   readonly changes = new Subject<SummaryChange>();
   readonly #discover: Discover;
-  readonly #owners: Owners;
+  readonly #owners: SessionOwners;
   readonly #signal: AbortSignal;
   readonly #idOfPath = new Map<string, string>();
   /** A chat may have several files: packed and plain, archived, or reverted. The best comes first. */
@@ -34,7 +34,7 @@ export class Catalogue {
   #loading: Promise<void> | undefined;
   #announce: ((change: SummaryChange) => void) | undefined;
 
-  constructor(discover: Discover, owners: Owners, signal: AbortSignal) {
+  constructor(discover: Discover, owners: SessionOwners, signal: AbortSignal) {
     this.#discover = discover;
     this.#owners = owners;
     this.#signal = signal;

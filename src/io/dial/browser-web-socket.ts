@@ -1,5 +1,6 @@
+import { SUBPROTOCOL, TOKEN_SUBPROTOCOL } from '../../model/subprotocols.js';
 import { Backlog, type Channel } from '../channel.js';
-import { addressOf, checkToken, type Dial, unreachable, webSocketUrl } from './dial.js';
+import { addressOf, checkSendable, type Dial, unreachable, webSocketUrl } from './dial.js';
 
 /** A daemon says nothing until it is greeted, so no frame can come before `listen`. */
 function channelOver(socket: WebSocket): Channel {
@@ -21,8 +22,11 @@ export function dialBrowserWebSocket(given: string, token?: string): Dial {
   return (signal) =>
     new Promise((resolve, reject) => {
       const url = webSocketUrl(given);
-      checkToken(token, /^[\w!#$%&'*+.^`|~-]+$/);
-      const socket = new WebSocket(url, ['acpmux.v1', ...(token ? [`acpmux.token.${token}`] : [])]);
+      checkSendable(token, /^[\w!#$%&'*+.^`|~-]+$/);
+      const socket = new WebSocket(url, [
+        SUBPROTOCOL,
+        ...(token ? [TOKEN_SUBPROTOCOL + token] : []),
+      ]);
       signal.addEventListener('abort', () => socket.close());
       socket.onopen = () => resolve(channelOver(socket));
       // Browsers hide the HTTP status, so a refusal looks the same as an absent daemon.

@@ -22,7 +22,7 @@ export function webSocketUrl(given: string): URL {
 }
 
 /** Refuses a token that no header or subprotocol can carry, before an error could quote it. */
-export function checkToken(token: string | undefined, allowed: RegExp): void {
+export function checkSendable(token: string | undefined, allowed: RegExp): void {
   if (!token || allowed.test(token)) return;
   const message = 'The token holds a character that cannot be sent. Check how it was copied.';
   throw new StatechatError('unauthenticated', message, { code: ErrorCode.unauthenticated });

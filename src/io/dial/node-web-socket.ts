@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { DAEMON_MESSAGE_BYTES } from '../../model/client/limits.js';
 import { ErrorCode, StatechatError } from '../../model/errors.js';
 import { WS_OPTIONS, wsChannel } from '../ws-channel.js';
-import { addressOf, checkToken, type Dial, unreachable, webSocketUrl } from './dial.js';
+import { addressOf, checkSendable, type Dial, unreachable, webSocketUrl } from './dial.js';
 
 function failure(address: string, status: number | undefined, cause: unknown): StatechatError {
   if (status === 401) {
@@ -21,7 +21,7 @@ function failure(address: string, status: number | undefined, cause: unknown): S
 export function dialNodeWebSocket(given: string, token?: string): Dial {
   return async (signal) => {
     const url = webSocketUrl(given);
-    checkToken(token, /^[ -~]+$/);
+    checkSendable(token, /^[ -~]+$/);
     // Loading ws takes longer than a whole command over the unix socket does.
     const { default: WebSocket } = await import('ws');
     signal.throwIfAborted();

@@ -77,7 +77,7 @@ function unsupported(reason: string, text: string, { bytes }: Line): Item {
 function recordOf(item: Item, seq: number, at: number, decoding: Decoding): ChatRecord {
   const { sessionId } = decoding;
   const isMux = 'kind' in item;
-  const msg = isMux ? item.msg : messageOf(item.update, seq, decoding);
+  const msg = isMux ? item.msg : messageFor(item.update, seq, decoding);
   const kind = isMux ? item.kind : item.update.sessionUpdate;
   if (kind === 'user_message' || kind === 'turn_result') {
     msg.promptId = `p${seq}`;
@@ -95,7 +95,7 @@ function recordOf(item: Item, seq: number, at: number, decoding: Decoding): Chat
   };
 }
 
-function messageOf(update: Update, seq: number, { sessionId, whole }: Decoding): JsonObject {
+function messageFor(update: Update, seq: number, { sessionId, whole }: Decoding): JsonObject {
   // Each block is a message of its own, which an id keeps apart from its neighbours.
   if (update.sessionUpdate.endsWith('_chunk')) update.messageId = `m${seq}`;
   if (update.sessionUpdate === 'tool_call_update' && !whole) cutOutput(update);

@@ -28,7 +28,7 @@ const isNoOpenRequest = (row: Row): boolean =>
   row.kind !== 'permission' || row.status !== 'pending';
 
 /** An unbroken stretch of one epoch of a chat's log, up to `cursor`, and its rows. */
-export class ChatLog {
+export class LoadedLog {
   readonly epoch: string | undefined;
   /** The last seq taken in. */
   cursor: number;
@@ -55,10 +55,10 @@ export class ChatLog {
   }
 
   /** An empty log that stands at `cursor`, for the chat that an attach describes. */
-  static at(cursor: number, page: AttachResult, historyExhausted: boolean): ChatLog {
+  static at(cursor: number, page: AttachResult, historyExhausted: boolean): LoadedLog {
     const summary = headingOf(detailOf(page));
     const empty = { summary, epoch: epochOf(page), events: [], queue: [], historyExhausted };
-    return new ChatLog(empty, cursor);
+    return new LoadedLog(empty, cursor);
   }
 
   get rowCount(): number {

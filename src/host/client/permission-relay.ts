@@ -4,7 +4,7 @@ import { ErrorCode, hasReason, StatechatError } from '../../model/errors.js';
 import type { PendingPermission } from '../../model/summary.js';
 import { answerPermission, type PermissionHandler } from './permissions.js';
 
-export interface PermissionDeskOptions {
+export interface PermissionRelayOptions {
   connection: Connection;
   handler: PermissionHandler;
   isOwn(view: TabView): boolean;
@@ -13,11 +13,11 @@ export interface PermissionDeskOptions {
 }
 
 /** Puts each request that a tab shows to its handler, and carries out the answer. */
-export class PermissionDesk {
-  readonly #options: PermissionDeskOptions;
+export class PermissionRelay {
+  readonly #options: PermissionRelayOptions;
   readonly #asked = new Map<string, AbortController>();
 
-  constructor(options: PermissionDeskOptions) {
+  constructor(options: PermissionRelayOptions) {
     this.#options = options;
   }
 

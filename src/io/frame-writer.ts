@@ -15,7 +15,7 @@ const sizeOf = (it: string | Spliced): number => (typeof it === 'string' ? it.le
  * Frames on their way out. Those sent in one tick are written together, and no more than a slice
  * is written in one turn of the event loop, so that a large reply holds nobody else up.
  */
-export class Outbox {
+export class FrameWriter {
   readonly backlog = new Backlog();
   readonly #write: Write;
   readonly #delimiter: string;
