@@ -59,12 +59,7 @@ export const cancelledRead = defineModel({
       events: {
         openTab: () => tab.select(transcript.chat),
         letOneRead: () => transcript.reads.letOne(),
-        closeTab() {
-          // An attach is always answered, so its bounded first read ends. The count must not.
-          transcript.counts.shut();
-          tab.close();
-          if (tab.view.rows.length === 0) transcript.reads.open();
-        },
+        closeTab: () => tab.close(),
         closePage: () => page.close(),
         letAllRead: () => transcript.reads.open(),
         askForArtifacts() {
