@@ -29,11 +29,15 @@ export function harnessesOf(
   return harnesses;
 }
 
+/** Only a built-in harness is looked for: the config's own may name a path in the chat's folder. */
+export function isInstalled(harness: Harness): boolean {
+  const { name, argv } = harness;
+  return !Object.hasOwn(BUILT_IN, name) || argv.length === 0 || findProgram(harness) !== null;
+}
+
 /** The config's choice, else the first harness that is installed. Never the demo, unasked. */
 export function defaultHarnessOf(config: Config, harnesses: Map<string, Harness>): string {
-  const isUsable = (it: Harness): boolean =>
-    it.name !== 'demo' &&
-    (!Object.hasOwn(BUILT_IN, it.name) || it.argv.length === 0 || findProgram(it) !== null);
+  const isUsable = (it: Harness): boolean => it.name !== 'demo' && isInstalled(it);
   return config.defaultHarness ?? [...harnesses.values()].find(isUsable)?.name ?? 'claude';
 }
 

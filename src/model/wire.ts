@@ -59,6 +59,8 @@ export interface HarnessInfo {
   argv: string[];
   family: string;
   description?: string;
+  /** False for a built-in harness whose program is not on the daemon's PATH. */
+  installed: boolean;
 }
 
 export interface DaemonStatus {

@@ -13,7 +13,7 @@ import type { Config } from '../../model/config.js';
 import { invalidParams } from '../../model/errors.js';
 import type { Harness } from '../../model/harness.js';
 import type { HarnessInfo, ResultOf } from '../../model/wire.js';
-import { defaultHarnessOf, harnessesOf, harnessNamed } from '../harnesses.js';
+import { defaultHarnessOf, harnessesOf, harnessNamed, isInstalled } from '../harnesses.js';
 
 export interface LauncherOptions {
   store: Store;
@@ -76,8 +76,9 @@ export class Launcher {
     const all = this.harnesses(config);
     const harnesses: Record<string, HarnessInfo> = {};
     const families: Record<string, string[]> = {};
-    for (const { name, argv, family, description } of all.values()) {
-      harnesses[name] = { argv, family, description };
+    for (const harness of all.values()) {
+      const { name, argv, family, description } = harness;
+      harnesses[name] = { argv, family, description, installed: isInstalled(harness) };
       families[family] = [...(families[family] ?? []), name];
     }
     return { harnesses, families, defaultHarness: defaultHarnessOf(config, all) };

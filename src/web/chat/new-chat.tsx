@@ -1,4 +1,4 @@
-import { type ReactNode, useCallback, useId, useMemo, useState } from 'react';
+import { type ReactNode, useCallback, useId, useLayoutEffect, useMemo, useState } from 'react';
 import { type NewChatOptions, POLICIES, type Policy, type Tab } from '../../client.js';
 import { POLICY_WORDS } from '../composer/settings.js';
 import { recentFolders } from '../list/arrange.js';
@@ -30,6 +30,13 @@ export function NewChat({ tab }: { tab: Tab }): ReactNode {
   );
   const folderList = useId();
 
+  // The offer is this daemon's, and says nothing of a peer.
+  const isMissing = (name = ''): boolean => !peer && offer?.harnesses[name]?.installed === false;
+  const lacksDefault = isMissing(offer?.defaultHarness);
+  useLayoutEffect(() => {
+    if (lacksDefault && !harness) choose({ harness: 'demo' });
+  });
+
   return (
     <div className="new-chat">
       <h2>New chat</h2>
@@ -40,13 +47,15 @@ export function NewChat({ tab }: { tab: Tab }): ReactNode {
             value={harness ?? ''}
             onChange={({ target }) => choose({ harness: target.value || undefined })}
           >
-            <option value="">
+            <option value="" disabled={lacksDefault}>
               {offer && !peer ? `Default (${offer.defaultHarness})` : 'Default'}
             </option>
             {[...new Set([...Object.keys(offer?.harnesses ?? {}), harness])]
               .filter(Boolean)
               .map((name) => (
-                <option key={name}>{name}</option>
+                <option key={name} value={name}>
+                  {isMissing(name) ? `${name} (not installed)` : name}
+                </option>
               ))}
           </select>
         </label>
@@ -98,6 +107,12 @@ export function NewChat({ tab }: { tab: Tab }): ReactNode {
       <p>
         Your first prompt begins it. The <code>demo</code> harness needs no account.
       </p>
+      {lacksDefault && (
+        <p>
+          The default harness, {offer?.defaultHarness}, is not installed. To see how to install it,
+          run <code>statechat doctor</code>.
+        </p>
+      )}
     </div>
   );
 }
