@@ -39,11 +39,19 @@ function start(token: string): void {
   root.render(<App session={{ client, workspace, chats: client.watch(), token, signOut }} />);
 }
 
-applyTheme();
+async function signIn(): Promise<void> {
+  try {
+    applyTheme();
+  } catch {
+    // It is the first to touch `localStorage`, which throws where site data is blocked.
+    return root.render(<LockedOut why="storage" />);
+  }
+  const access = await gainAccess(takeCode());
+  if (access.token === undefined) root.render(<LockedOut why={access.why} />);
+  else start(access.token);
+}
+
 onTokenChange((changed) => changed !== null && location.reload());
 // A link that is pasted into an open page changes only the fragment.
 addEventListener('hashchange', () => readRoute().code && location.reload());
-
-const access = await gainAccess(takeCode());
-if (access.token === undefined) root.render(<LockedOut why={access.why} />);
-else start(access.token);
+await signIn();

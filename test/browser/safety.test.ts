@@ -1,6 +1,9 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createConnection, createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { pipeline } from 'node:stream';
+import { expect, onTestFinished, test } from 'vitest';
 import { eventually, newContext } from './support/browser.js';
 import { choose, paneOf, promptBox, send, shows } from './support/screen.js';
 import { configure, testSite } from './support/site.js';
@@ -142,4 +145,41 @@ test('markdown that nests without end is shown as written, and the page goes on'
     await send(page, text);
     await eventually(() => paneOf(page).locator('.markdown').last().textContent()).toBe(text);
   }
+});
+
+test('a browser that blocks storage is told so', async () => {
+  const site = await testSite();
+  await site.context.addInitScript(() =>
+    Object.defineProperty(globalThis, 'localStorage', {
+      get() {
+        throw new DOMException('Access is denied', 'SecurityError');
+      },
+    }),
+  );
+  const page = await site.context.newPage();
+  await page.goto(await site.link());
+  await page.getByText('This browser blocks the page’s storage').waitFor();
+});
+
+test('behind a port that is forwarded from another number, the page says what to allow', async () => {
+  const site = await testSite();
+  const link = new URL(await site.link());
+  const daemonPort = Number(link.port);
+  const forwarder = createServer((near) =>
+    pipeline(near, createConnection(daemonPort, '127.0.0.1'), near, () => {}),
+  );
+  await once(forwarder.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void forwarder.close());
+  link.port = forwarder.address().port;
+  const page = await site.context.newPage();
+  await page.goto(link.href);
+  await page.getByText('websocket.allowedOrigins').waitFor();
+});
+
+test('a link that is refused for its origin is not called spent', async () => {
+  const site = await testSite();
+  await site.context.route('**/token', (route) => route.fulfill({ status: 403 }));
+  const page = await site.context.newPage();
+  await page.goto(await site.link());
+  await page.getByText(`Add ${site.origin} to websocket.allowedOrigins`).waitFor();
 });

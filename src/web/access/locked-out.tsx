@@ -16,6 +16,10 @@ const REASONS = {
     'The daemon refuses this address',
     `Add ${location.origin} to websocket.allowedOrigins in config.json. Then stop the daemon, and run:`,
   ],
+  storage: [
+    'This browser blocks the page’s storage',
+    `The page keeps its token and unsent prompts there. Allow cookies and site data for ${location.origin}, and run:`,
+  ],
 } as const;
 
 /** Takes the place of the page when it may not read anything. */

@@ -1,7 +1,8 @@
 /** Not a cookie, which a browser would also send to every other port of this host. */
 const TOKEN_KEY = 'statechat.token';
 
-export type Access = { token: string } | { token?: undefined; why: 'none' | 'link' | 'offline' };
+export type Access =
+  { token: string } | { token?: undefined; why: 'none' | 'link' | 'offline' | 'origin' };
 
 const askDaemon = (method: 'GET' | 'POST', bearer: string): Promise<Response> =>
   fetch('token', { method, headers: { authorization: `Bearer ${bearer}` } });
@@ -12,7 +13,8 @@ export async function gainAccess(code: string | null): Promise<Access> {
   if (reply?.ok) localStorage.setItem(TOKEN_KEY, await reply.text());
   const token = localStorage.getItem(TOKEN_KEY);
   if (token) return { token };
-  return { why: !code ? 'none' : reply ? 'link' : 'offline' };
+  if (!reply) return { why: code ? 'offline' : 'none' };
+  return { why: reply.status === 403 ? 'origin' : 'link' };
 }
 
 /** A refused WebSocket looks to a page like an absent daemon. This tells them apart. */

@@ -1,6 +1,7 @@
 import { memo, type ReactNode } from 'react';
 import type { Tab, TabView } from '../../client.js';
 import { Composer } from '../composer/composer.js';
+import { Boundary } from '../ui/boundary.js';
 import { EmptyState } from '../ui/empty-state.js';
 import { useStoreByFrame } from '../ui/store.js';
 import { Header } from './header.js';
@@ -13,15 +14,23 @@ interface PaneProps {
   shown: boolean;
 }
 
+const UNDRAWN = (
+  <EmptyState title="This chat could not be drawn">
+    The browser’s console says why. The chat itself goes on, and the CLI can still reach it.
+  </EmptyState>
+);
+
 /** All of one tab. Each tab has its own for as long as it is open, and draws only from its own view. */
 export const Pane = memo(function Pane({ tab, shown }: PaneProps): ReactNode {
   const chat = useView(tab, (view) => view.chat);
   const failed = useView(tab, ({ status }) => status === 'failed');
   return (
     <section className="pane" role="tabpanel" inert={!shown} data-chat={chat}>
-      {chat !== null && !failed && <Header key={`header:${chat}`} tab={tab} chat={chat} />}
-      <Body key={`body:${chat}`} tab={tab} shown={shown} />
-      {!failed && <Composer tab={tab} shown={shown} />}
+      <Boundary resetOn={chat} fallback={UNDRAWN}>
+        {chat !== null && !failed && <Header key={`header:${chat}`} tab={tab} chat={chat} />}
+        <Body key={`body:${chat}`} tab={tab} shown={shown} />
+        {!failed && <Composer tab={tab} shown={shown} />}
+      </Boundary>
     </section>
   );
 });

@@ -1,6 +1,7 @@
 import { type ReactNode, useRef } from 'react';
 import type { Tab } from '../../client.js';
 import { isTranscript, useView } from '../chat/use-view.js';
+import { Boundary } from '../ui/boundary.js';
 import { Icon, IconButton } from '../ui/icon.js';
 import { attempt } from '../ui/toasts.js';
 import { attachImages, DraftImages, IMAGE_TYPES } from './images.js';
@@ -10,6 +11,7 @@ import { Settings } from './settings.js';
 
 /** Everything below the transcript: what waits for the person, and what they are writing. */
 export function Composer({ tab, shown }: { tab: Tab; shown: boolean }): ReactNode {
+  const chat = useView(tab, (view) => view.chat);
   const permissions = useView(tab, (view) => view.permissions);
   const running = useView(tab, (view) => view.running);
   const viewOnly = useView(tab, isTranscript);
@@ -71,7 +73,11 @@ export function Composer({ tab, shown }: { tab: Tab; shown: boolean }): ReactNod
               target.value = '';
             }}
           />
-          <div className="settings">{!viewOnly && <Settings tab={tab} />}</div>
+          <div className="settings">
+            <Boundary resetOn={chat} fallback="The agent’s settings could not be drawn.">
+              {!viewOnly && <Settings tab={tab} />}
+            </Boundary>
+          </div>
           {running && !viewOnly && (
             <button
               type="button"

@@ -2,6 +2,8 @@ import { Component, type ReactNode } from 'react';
 
 interface BoundaryProps {
   fallback: ReactNode;
+  /** It tries again when this changes. Unlike a key, it leaves children that work as they are. */
+  resetOn?: unknown;
   children: ReactNode;
 }
 
@@ -11,6 +13,10 @@ export class Boundary extends Component<BoundaryProps, { failed: boolean }> {
 
   static getDerivedStateFromError(): { failed: boolean } {
     return { failed: true };
+  }
+
+  override componentDidUpdate({ resetOn }: BoundaryProps): void {
+    if (this.state.failed && resetOn !== this.props.resetOn) this.setState({ failed: false });
   }
 
   override render(): ReactNode {
