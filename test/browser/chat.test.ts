@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { testCli } from '../support/cli.js';
 import { testScript } from '../support/test-script.js';
-import { eventually } from './support/browser.js';
+import { eventually, newContext } from './support/browser.js';
 import { chatLink, choose, paneOf, promptBox, send, shows } from './support/screen.js';
 import { testSite } from './support/site.js';
 
@@ -28,7 +29,7 @@ test('a first prompt makes a chat as chosen, and its permission is asked and all
 });
 
 test('the keyboard denies a request, which shows its command with nothing hidden', async () => {
-  const rawInput = { command: 'echo \u202egnp.sh' };
+  const rawInput = { command: '\u200fecho \u202egnp.sh' };
   const site = await testSite({
     script: async (turn) => turn.say(await turn.ask({ toolCallId: 't', title: 'Run', rawInput })),
   });
@@ -36,7 +37,7 @@ test('the keyboard denies a request, which shows its command with nothing hidden
   await send(page, 'go');
   await page
     .getByRole('region', { name: 'Permission request' })
-    .getByText('echo ‹U+202e›gnp.sh')
+    .getByText('‹U+200f›echo ‹U+202e›gnp.sh')
     .waitFor();
   await page.keyboard.press('Alt+X');
   await shows(page, { messages: ['go', 'denied'] });
@@ -182,6 +183,9 @@ test('a chat is renamed, stopped and deleted', async () => {
   await name.fill('taken');
   await name.press('Enter');
   await page.getByText('A chat is named "taken" already').waitFor();
+  await name.fill('this/that');
+  await name.press('Enter');
+  await page.getByText(/^That name will not do: a name cannot hold a slash/).waitFor();
   await name.fill('better');
   await name.press('Enter');
   await page.getByRole('tab', { name: 'better' }).waitFor();
@@ -264,4 +268,42 @@ test('at phone width the list and the chat take turns, and nothing runs off the 
     .locator('.row, textarea, [type=submit], header > button')
     .evaluateAll((all) => Math.max(...all.map((it) => it.getBoundingClientRect().right)));
   expect(rightmost).toBeLessThanOrEqual(375);
+});
+
+test('with no agent installed, a first prompt goes to the demo, and the page says why', async () => {
+  const cli = testCli();
+  writeFileSync(`${cli.home}/config.json`, '{"websocket": {"listen": "127.0.0.1:0"}}');
+  const page = await (await newContext()).newPage();
+  await page.goto((await cli.json('web', '--no-open')).url);
+  await page.getByText('claude, is not installed').waitFor();
+  await send(page, 'hello');
+  await page.getByText('I am the demo agent').waitFor();
+});
+
+test('settings or commands that an agent gets wrong leave the rest of the page working', async () => {
+  const updates = {
+    options: {
+      sessionUpdate: 'config_option_update',
+      configOptions: [{ id: 'x', type: 'select' }],
+    },
+    commands: { sessionUpdate: 'available_commands_update', availableCommands: [{ id: 'x' }] },
+  };
+  const site = await testSite({
+    script: ({ text, update, say }) => (updates[text] ? update(updates[text]) : say('gone')),
+  });
+  const page = await site.open({ chat: await site.chat('one', 'options', 'commands') });
+  await shows(page, { messages: ['options', 'commands'] });
+  await send(page, '/go');
+  await paneOf(page).getByText('gone').waitFor();
+});
+
+test('a request that only names a file shows its path', async () => {
+  const locations = [{ path: '/srv/keys.txt', line: 3 }];
+  const site = await testSite({
+    script: ({ ask }) => ask({ toolCallId: 't', title: 'Read a file', locations }),
+  });
+  const page = await site.open();
+  await send(page, 'go');
+  const card = page.getByRole('region', { name: 'Permission request' });
+  expect(await card.textContent()).toContain('/srv/keys.txt:3');
 });

@@ -22,7 +22,8 @@ test('no element of one chat is left, or used again, when its tab shows another'
   await shows(page, { draft: '' });
 
   await chatLink(page, 'three').click();
-  await shows(page, { draft: 'for three' });
+  await page.keyboard.type(', and more');
+  await shows(page, { draft: 'for three, and more' });
 });
 
 test('a request from a tab at the back shows in that tab alone, and keys do not answer it', async () => {
@@ -47,9 +48,11 @@ test('tabs and their drafts come back after a reload', async () => {
   await promptBox(page).fill('first draft');
   await page.keyboard.press('Alt+T');
   await promptBox(page).fill('second draft');
+  await page.getByLabel('Folder', { exact: true }).fill('/srv/chosen');
   await page.reload();
   const panes = page.locator('[role=tabpanel]');
   await shows(page, { messages: [], draft: 'second draft' });
+  expect(await page.getByLabel('Folder', { exact: true }).inputValue()).toBe('/srv/chosen');
   expect(await screenOf(panes.first())).toMatchObject({ draft: 'first draft' });
 });
 

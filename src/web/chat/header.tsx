@@ -33,6 +33,13 @@ export function Header({ tab, chat }: { tab: Tab; chat: string }): ReactNode {
       setDialog('forceAdopt');
     });
   }
+  async function rename(newName: string): Promise<void> {
+    await client.request('_acpmux/rename', { sessionId, newName }).catch((error: unknown) => {
+      if (!hasReason(error, 'params.invalid')) throw error;
+      // What comes before the rule names the wire's field, which means nothing to a person.
+      throw new Error(`That name will not do: ${error.message.split(': ').at(-1)}.`);
+    });
+  }
   async function remove(): Promise<void> {
     await client.request('_acpmux/kill', { sessionId, purge: true });
     workspace.forget(chat);
@@ -85,9 +92,7 @@ export function Header({ tab, chat }: { tab: Tab; chat: string }): ReactNode {
           title="Rename the chat"
           verb="Rename"
           onClose={close}
-          onSubmit={(fields) =>
-            client.request('_acpmux/rename', { sessionId, newName: `${fields.get('name')}` })
-          }
+          onSubmit={(fields) => rename(`${fields.get('name')}`)}
         >
           <label>
             Name

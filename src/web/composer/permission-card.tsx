@@ -78,7 +78,12 @@ function Request({
     .join('\n');
   return (
     <>
-      {diffs.length === 0 && <ToolInput input={toolCall.rawInput ?? row?.input} />}
+      {diffs.length === 0 && (
+        <ToolInput
+          input={toolCall.rawInput ?? row?.input}
+          locations={toolCall.locations ?? row?.locations}
+        />
+      )}
       <Diffs diffs={diffs} />
       {text && <LongText className="output" text={unmasked(text)} />}
     </>

@@ -32,6 +32,8 @@ export function PromptBox({ tab, shown, onSend }: PromptBoxProps): ReactNode {
   const box = useRef<HTMLTextAreaElement>(null);
   const listId = useId();
 
+  // A new element has its caret before the draft that it is given.
+  useLayoutEffect(() => box.current?.setSelectionRange(draft.length, draft.length), [chat]);
   // Each chat that is opened takes the focus.
   useLayoutEffect(() => {
     if (shown && !touchScreen.matches) box.current?.focus({ preventScroll: true });
@@ -41,7 +43,7 @@ export function PromptBox({ tab, shown, onSend }: PromptBoxProps): ReactNode {
   const placeOf = (name: string): number =>
     typed === undefined ? -1 : name.toLowerCase().indexOf(typed);
   const suggestions = commands
-    .filter(({ name }) => placeOf(name) >= 0)
+    .filter((it) => typeof it?.name === 'string' && placeOf(it.name) >= 0)
     .sort((a, b) => placeOf(a.name) - placeOf(b.name))
     .slice(0, MOST_SUGGESTIONS);
   const suggested = suggestions[pointed];

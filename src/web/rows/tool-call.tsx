@@ -52,10 +52,9 @@ function ToolBody({ row, tab }: { row: ToolRow; tab: Tab }): ReactNode {
   const whole = fetched?.at === fullOutputAt ? fetched?.text : undefined;
   const fetchWhole = async (): Promise<void> =>
     setFetched({ at: fullOutputAt, text: await tab.toolOutput(row) });
-  const places = locations.map(({ path, line }) => (line ? `${path}:${line}` : path)).join('\n');
   return (
     <>
-      {diffs.length === 0 && <ToolInput input={input ?? (places || null)} />}
+      {diffs.length === 0 && <ToolInput input={input} locations={locations} />}
       <Diffs diffs={diffs} />
       {output && <LongText className="output" text={plainOutput(whole ?? output)} />}
       {fullOutputAt !== undefined && whole === undefined && (

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
+import type { ToolRow } from '../../client.js';
 import { LongText } from './long-text.js';
 
 /** Shows the characters that would reorder or hide text, so that a command reads as it will run. */
 export function unmasked(text: string): string {
   return text.replace(
-    /[\u200b\u202a-\u202e\u2066-\u2069]/g,
+    /[\p{Bidi_Control}\u200b]/gu,
     (mark) => `‹U+${mark.charCodeAt(0).toString(16)}›`,
   );
 }
@@ -15,9 +16,17 @@ function fieldLine([name, value]: [string, unknown]): string {
   return `${name}: ${text}`.replaceAll('\n', '\n  ');
 }
 
+interface ToolInputProps {
+  input: unknown;
+  /** Shown if there is no input. */
+  locations?: ToolRow['locations'];
+}
+
 /** What a tool is given: a command as it would be typed, and then a line for each other field. */
-export function ToolInput({ input }: { input: unknown }): ReactNode {
-  if (input === undefined || input === null) return null;
+export function ToolInput({ input: given, locations = [] }: ToolInputProps): ReactNode {
+  const input =
+    given ?? locations.map(({ path, line }) => (line ? `${path}:${line}` : path)).join('\n');
+  if (input === '') return null;
   if (typeof input !== 'object') return <LongText className="output" text={unmasked(`${input}`)} />;
   const { command } = input as { command?: unknown };
   const isCommand = typeof command === 'string';

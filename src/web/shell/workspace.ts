@@ -1,4 +1,4 @@
-import type { Client, Tab } from '../../client.js';
+import type { Client, NewChatOptions, Tab } from '../../client.js';
 import { Store } from '../ui/store.js';
 import { readRoute, writeRoute } from './route.js';
 
@@ -16,8 +16,14 @@ export interface Layout {
   inspector: { chat: string | null } | null;
 }
 
+interface TabStart {
+  chat: string | null;
+  draft?: string;
+  newChat?: NewChatOptions;
+}
+
 interface Saved {
-  tabs: { chat: string | null; draft: string }[];
+  tabs: TabStart[];
   active: number;
 }
 
@@ -31,8 +37,8 @@ export class Workspace {
   constructor(client: Client) {
     this.#client = client;
     const saved: Saved | null = JSON.parse(sessionStorage.getItem(SAVED_KEY) ?? 'null');
-    const restored = saved?.tabs.map(({ chat, draft }) => this.#create(chat, draft)) ?? [];
-    const active = restored[saved?.active ?? 0] ?? this.#create(null);
+    const restored = saved?.tabs.map((it) => this.#create(it)) ?? [];
+    const active = restored[saved?.active ?? 0] ?? this.#create({ chat: null });
     const tabs = restored.length > 0 ? restored : [active];
     this.layout = new Store<Layout>({ tabs, active, inspector: null });
     this.#followRoute();
@@ -57,8 +63,7 @@ export class Workspace {
   /** A new chat is offered the harness, folder and host of the one that was in front. */
   openInNewTab(chat: string | null): void {
     const { harness, cwd, peer } = this.layout.value.active.tab.view.heading ?? {};
-    const active = this.#create(chat);
-    active.tab.newChat = { harness, cwd, peer };
+    const active = this.#create({ chat, newChat: { harness, cwd, peer } });
     this.#change({ tabs: [...this.layout.value.tabs, active], active, inspector: null });
   }
 
@@ -75,7 +80,8 @@ export class Workspace {
   close(closing: OpenTab): void {
     const { tabs, active } = this.layout.value;
     const at = tabs.indexOf(closing);
-    const next = closing === active ? (tabs[at + 1] ?? tabs[at - 1] ?? this.#create(null)) : active;
+    const next =
+      closing === active ? (tabs[at + 1] ?? tabs[at - 1] ?? this.#create({ chat: null })) : active;
     const rest = tabs.filter((it) => it !== closing);
     this.#change({ tabs: rest.length > 0 ? rest : [next], active: next });
     closing.tab.close();
@@ -101,8 +107,8 @@ export class Workspace {
     sessionStorage.removeItem(SAVED_KEY);
   }
 
-  #create(chat: string | null, draft = ''): OpenTab {
-    const tab = this.#client.openTab(chat);
+  #create({ chat, draft, newChat }: TabStart): OpenTab {
+    const tab = this.#client.openTab(chat, { newChat });
     if (draft) tab.setDraft(draft);
     tab.subscribe(() => this.#showRoute());
     return { id: ++this.#tabsOpened, tab };
@@ -136,7 +142,11 @@ export class Workspace {
   #save(): void {
     const { tabs, active } = this.layout.value;
     const saved: Saved = {
-      tabs: tabs.map(({ tab: { view } }) => ({ chat: view.chat, draft: view.draft })),
+      tabs: tabs.map(({ tab: { view, newChat } }) => ({
+        chat: view.chat,
+        draft: view.draft,
+        newChat,
+      })),
       active: tabs.indexOf(active),
     };
     sessionStorage.setItem(SAVED_KEY, JSON.stringify(saved));
