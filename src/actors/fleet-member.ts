@@ -1,8 +1,8 @@
 import { type Actor, fromCallback, fromPromise } from 'xstate';
-import { type FleetMemberEvent, fleetMemberMachine } from '../machines/fleet-member.js';
+import { fleetMemberMachine } from '../machines/fleet-member.js';
 import { toWireError } from '../model/errors.js';
 import type { FleetStatus } from '../model/fleet/wire.js';
-import { type Runtime, rootActor } from './runtime.js';
+import { type Runtime, rootActor, sendIfActive } from './runtime.js';
 
 /** One stay in the bucket, which ends when the signal aborts or `lost` is called. */
 export interface Stay {
@@ -59,15 +59,11 @@ export class FleetMember {
 
   /** Writes our entries anew, and reads the others' from the start. */
   rejoin(): void {
-    this.#send({ type: 'rejoin' });
+    sendIfActive(this.#actor, { type: 'rejoin' });
   }
 
   async leave(): Promise<void> {
-    this.#send({ type: 'leave' });
+    sendIfActive(this.#actor, { type: 'leave' });
     await this.#ended;
-  }
-
-  #send(event: FleetMemberEvent): void {
-    if (this.#actor.getSnapshot().status === 'active') this.#actor.send(event);
   }
 }

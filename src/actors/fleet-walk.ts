@@ -11,7 +11,7 @@ import { chatKey } from '../model/summary.js';
 import type { WireNotifications } from '../model/wire.js';
 import type { Connection, ConnectionState } from './connection.js';
 import type { Link } from './link.js';
-import { type Runtime, rootActor } from './runtime.js';
+import { type Runtime, rootActor, sendIfActive } from './runtime.js';
 import { until } from './until.js';
 
 export type WireRow = ListPage['sessions'][number];
@@ -180,5 +180,5 @@ export function startFleetWalk(options: WalkOptions): FleetWalk {
 
 /** Stops a walk, unless it is over. */
 export function cancelWalk(walk: FleetWalk): void {
-  if (walk.getSnapshot().status === 'active') walk.send({ type: 'cancel' });
+  sendIfActive(walk, { type: 'cancel' });
 }

@@ -9,9 +9,10 @@ import { PEER_CLIENT_NAME } from '../model/fleet/wire.js';
 import type { Method, ParamsOf, ResultOf } from '../model/wire.js';
 import { Connection } from './connection.js';
 import { withDeadline } from './deadline.js';
+import { Demand } from './demand.js';
 import { cancelWalk, type InTurn, startFleetWalk, type WalkReader } from './fleet-walk.js';
 import type { Link, Notification, RequestOptions } from './link.js';
-import { type Runtime, rootActor } from './runtime.js';
+import { observe, type Runtime, rootActor, sendIfActive } from './runtime.js';
 import { until } from './until.js';
 
 /** Where a link puts its peer's list. */
@@ -44,8 +45,10 @@ export class PeerLink {
   readonly #actor: Actor<typeof peerLinkMachine>;
   readonly #states = new BehaviorSubject<PeerLinkState>({ current: false });
   readonly #notifications = new Subject<Notification>();
+  readonly #users = new Demand((inUse) => {
+    if (!this.#options.mirror) sendIfActive(this.#actor, { type: 'use.changed', inUse });
+  });
   #connection: Connection | undefined;
-  #users = 0;
 
   constructor(options: PeerLinkOptions) {
     const { peer, runtime, mirror } = options;
@@ -65,17 +68,15 @@ export class PeerLink {
         this.#states.next({ current: false, error: 'It is no longer a peer of this daemon.' });
       },
     });
-    this.#actor.subscribe({
-      next: (snapshot) =>
-        this.#states.next({
-          link: snapshot.matches('linked') ? this.#connection?.link : undefined,
-          current:
-            snapshot.matches({ linked: 'serving' }) ||
-            snapshot.matches({ linked: { mirrored: 'mirroring' } }),
-          error: snapshot.context.error?.message,
-        }),
-      error: () => {},
-    });
+    observe(this.#actor, (snapshot) =>
+      this.#states.next({
+        link: snapshot.matches('linked') ? this.#connection?.link : undefined,
+        current:
+          snapshot.matches({ linked: 'serving' }) ||
+          snapshot.matches({ linked: { mirrored: 'mirroring' } }),
+        error: snapshot.context.error?.message,
+      }),
+    );
     this.#actor.start();
   }
 
@@ -95,14 +96,7 @@ export class PeerLink {
 
   /** Keeps the link up until the function that it returns is called, once. */
   use(): () => void {
-    const count = (change: number): void => {
-      const wasInUse = this.#users > 0;
-      this.#users += change;
-      const inUse = this.#users > 0;
-      if (inUse !== wasInUse && !this.#options.mirror) this.#send({ type: 'use.changed', inUse });
-    };
-    count(1);
-    return () => count(-1);
+    return this.#users.hold();
   }
 
   /** The link, for one who is using it. Waits only for an attempt that no failure came before. */
@@ -138,15 +132,11 @@ export class PeerLink {
 
   /** Dials again at once, whatever came of the old address. */
   redial(): void {
-    this.#send({ type: 'address.changed' });
+    sendIfActive(this.#actor, { type: 'address.changed' });
   }
 
   close(): void {
-    this.#send({ type: 'close' });
-  }
-
-  #send(event: PeerLinkEvent): void {
-    if (this.#actor.getSnapshot().status === 'active') this.#actor.send(event);
+    sendIfActive(this.#actor, { type: 'close' });
   }
 
   #connect(report: Report): () => void {

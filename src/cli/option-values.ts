@@ -1,7 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-
-/** The longest delay that a timer takes. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
+import { MAX_TIMEOUT_MS } from '../model/limits.js';
 
 /** Parses an option such as `-n 20`. */
 export function wholeNumber(text: string): number {
@@ -12,7 +10,7 @@ export function wholeNumber(text: string): number {
 /** Parses an option given in seconds, such as `--timeout 1.5`, into milliseconds. */
 export function secondsAsMs(text: string): number {
   const ms = Math.ceil(Number(text) * 1000);
-  if (ms > 0 && ms <= MAX_DELAY_MS) return ms;
+  if (ms > 0 && ms <= MAX_TIMEOUT_MS) return ms;
   throw new InvalidArgumentError('Give seconds, such as 30 or 0.5, up to 24 days.');
 }
 

@@ -8,7 +8,7 @@ import {
 } from '../model/errors.js';
 import { isObject, type JsonObject, parseJson } from '../model/json.js';
 import { MAX_MESSAGE_BYTES } from '../model/limits.js';
-import { measure, type Spliced, spliced, textOf } from '../model/spliced.js';
+import { measure, type Spliced, spliced, wholeText } from '../model/spliced.js';
 import { bytesOver } from '../model/text.js';
 import type { Channel } from './channel.js';
 
@@ -124,7 +124,7 @@ export class Rpc {
     if (bytes >= MAX_MESSAGE_BYTES) throw tooLarge('send', bytes + 1);
     if (isText) this.#channel.send(frame);
     else if (this.#channel.sendSpliced) this.#channel.sendSpliced(frame);
-    else this.#channel.send(textOf(frame));
+    else this.#channel.send(wholeText(frame));
   }
 
   #receive(frame: string): void {

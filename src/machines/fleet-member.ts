@@ -1,6 +1,7 @@
-import { assign, fromCallback, fromPromise, setup } from 'xstate';
-import { toWireError, type WireError } from '../model/errors.js';
+import { assign, fromCallback, setup } from 'xstate';
+import type { WireError } from '../model/errors.js';
 import { FIRST_REDIAL_MS, LEAVE_MS, REJOIN_MS } from '../model/fleet/limits.js';
+import { provided, thrown, work } from '../model/machine-parts.js';
 
 export interface FleetMemberContext {
   heartbeatMs: number;
@@ -15,8 +16,6 @@ export type FleetMemberEvent =
   | { type: 'rejoin' }
   | { type: 'leave' };
 
-const pending = (): Promise<void> => new Promise(() => {});
-
 /**
  * Keeps this daemon in a fleet's bucket on NATS. Whatever goes wrong, the remedy is the same: join
  * again, which makes the bucket if it is gone and writes all our rows anew.
@@ -29,14 +28,14 @@ export const fleetMemberMachine = setup({
   },
   actors: {
     /** Connects and claims our name; then writes our rows and reads the others' until stopped. */
-    bucket: fromCallback(() => {}),
-    heartbeat: fromPromise(pending),
+    bucket: fromCallback(provided),
+    heartbeat: work(),
     /** Says that we have stopped, so that the others need not wait for heartbeats to be missed. */
-    farewell: fromPromise(pending),
+    farewell: work(),
   },
   actions: {
     /** One sweep for all hosts, where a timer each would be thousands. */
-    expireHosts: () => {},
+    expireHosts: provided,
     noteLoss: assign((_, { error }: { error: WireError }) => ({ error })),
     forgetLoss: assign({ error: null }),
     resetBackoff: assign({ rejoinMs: FIRST_REDIAL_MS }),
@@ -81,10 +80,7 @@ export const fleetMemberMachine = setup({
                 onDone: { target: 'resting', actions: 'resetBackoff' },
                 onError: {
                   target: '#fleetMember.apart',
-                  actions: {
-                    type: 'noteLoss',
-                    params: ({ event }) => ({ error: toWireError(event.error) }),
-                  },
+                  actions: { type: 'noteLoss', params: thrown },
                 },
               },
             },

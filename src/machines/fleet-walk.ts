@@ -1,6 +1,7 @@
-import { assign, fromCallback, fromPromise, setup } from 'xstate';
-import { ErrorCode, toWireError, type WireError } from '../model/errors.js';
+import { assign, fromCallback, setup } from 'xstate';
+import { ErrorCode, type WireError, wireRefusal } from '../model/errors.js';
 import { MAX_WALK_DROPS, MAX_WALK_PAGES } from '../model/list/limits.js';
+import { provided, thrown, work } from '../model/machine-parts.js';
 
 export interface FleetWalkInput {
   /** Whether to go on following the list once it has been read. */
@@ -26,39 +27,31 @@ export interface PageRead {
   cursor: string | null;
 }
 
-const failure = (reason: string, message: string): WireError => ({
-  code: ErrorCode.refused,
-  message,
-  data: { reason },
-});
-
-const ENDLESS = failure(
+const ENDLESS = wireRefusal(
   'list.endless',
   'The daemon’s list does not end: its cursors repeat or never run out. Update or restart that daemon.',
 );
-const KEEPS_DROPPING = failure(
+const KEEPS_DROPPING = wireRefusal(
   'connection.lost',
   'The connection closed each time that the list was asked for. Check the daemon’s log.',
 );
-
-const pending = <T>(): Promise<T> => new Promise(() => {});
 
 /** Reads a list page by page, across dropped links, and may then keep it current. */
 export const fleetWalkMachine = setup({
   types: {} as { input: FleetWalkInput; context: FleetWalkContext; events: FleetWalkEvent },
   actors: {
-    awaitLink: fromPromise<void>(pending),
+    awaitLink: work(),
     /** Reports the link's loss. In a watch it also merges changes, which outrank any page. */
-    follow: fromCallback(() => {}),
+    follow: fromCallback(provided),
     /** Turns the watch on, and reads the first page. */
-    subscribe: fromPromise<PageRead>(pending),
-    readPage: fromPromise<PageRead, { cursor: string | undefined }>(pending),
+    subscribe: work<PageRead>(),
+    readPage: work<PageRead, { cursor: string | undefined }>(),
   },
   actions: {
     /** From here on, a chat that neither a page nor a change names is gone. */
-    beginPass: () => {},
+    beginPass: provided,
     /** Drops the chats that the pass did not meet. */
-    endPass: () => {},
+    endPass: provided,
     rewind: assign({ cursorIds: [], restarted: false }),
     advance: assign(({ context }, { cursor }: PageRead) => ({
       cursorIds: [...context.cursorIds, cursor as string],
@@ -163,8 +156,4 @@ export const fleetWalkMachine = setup({
 
 function page({ event }: { event: { output: PageRead } }): PageRead {
   return event.output;
-}
-
-function thrown({ event }: { event: { error: unknown } }): { error: WireError } {
-  return { error: toWireError(event.error) };
 }

@@ -7,6 +7,7 @@ import {
   REDIAL_FAULTY_MS,
   STABLE_LINK_MS,
 } from '../model/fleet/limits.js';
+import { provided } from '../model/machine-parts.js';
 
 export interface PeerLinkInput {
   peer: string;
@@ -37,13 +38,13 @@ export const peerLinkMachine = setup({
   types: {} as { input: PeerLinkInput; context: PeerLinkContext; events: PeerLinkEvent },
   actors: {
     /** One attempt: dials, greets, and holds the connection until it fails or is stopped. */
-    connection: fromCallback(() => {}),
+    connection: fromCallback(provided),
     /** Reads the peer's own chats into the mirror, and keeps them current. */
-    walk: fromCallback(() => {}),
+    walk: fromCallback(provided),
   },
   actions: {
     /** The peer's rows stay listed, with the status `unreachable`. */
-    markUnreachable: () => {},
+    markUnreachable: provided,
     noteFailure: assign(({ event }) =>
       event.type === 'link.failed' ? { error: event.error } : {},
     ),

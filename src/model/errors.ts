@@ -78,6 +78,13 @@ export function notFound(reason: string, message: string): StatechatError {
   return new StatechatError(reason, message, { code: ErrorCode.notFound });
 }
 
+export function unknownChat(key: string): StatechatError {
+  return notFound(
+    'session.not_found',
+    `There is no chat ${JSON.stringify(key)}. \`statechat ls\` lists the chats.`,
+  );
+}
+
 /** A refusal as plain data, for a machine's context. */
 export function wireRefusal(reason: string, message: string): WireError {
   return { code: ErrorCode.refused, message, data: { reason } };

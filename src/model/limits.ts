@@ -1,7 +1,10 @@
-const KIB = 1024;
-const MIB = 1024 * KIB;
+import { KIB, MIB } from './units.js';
+
 const SECOND_MS = 1000;
 const MINUTE_MS = 60 * SECOND_MS;
+
+/** The longest delay that a timer can hold. */
+export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 // Messages
 export const MAX_MESSAGE_BYTES = 15 * MIB;
@@ -11,6 +14,8 @@ export const MAX_JSON_DEPTH = 256;
 export const MAX_RECORD_BYTES = 14 * MIB;
 export const MAX_NAME_CHARS = 128;
 export const MAX_ID_CHARS = 256;
+/** More matches than this make a prefix no more ambiguous. */
+export const PREFIX_MATCHES = 5;
 export const PREVIEW_CHARS = 200;
 export const TOOL_OUTPUT_CHARS = 16_384;
 

@@ -20,7 +20,7 @@ export function measureJson(value: unknown): Spliced {
   return measure(JSON.stringify(value));
 }
 
-export function textOf({ parts }: Spliced): string {
+export function wholeText({ parts }: Spliced): string {
   let text = '';
   for (const part of parts) text += typeof part === 'string' ? part : decoder.decode(part);
   return text;

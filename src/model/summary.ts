@@ -10,8 +10,17 @@ import type {
 import type { Policy } from './policy.js';
 import type { MuxMessages, PromptIds, TurnStatus } from './record.js';
 
-export type ChatStatus =
-  'idle' | 'ready' | 'running' | 'waiting' | 'disconnected' | 'closed' | 'unreachable';
+export const CHAT_STATUSES = [
+  'idle',
+  'ready',
+  'running',
+  'waiting',
+  'disconnected',
+  'closed',
+  'unreachable',
+] as const;
+
+export type ChatStatus = (typeof CHAT_STATUSES)[number];
 
 /** Names one chat in a fleet. Two hosts may use the same id, so the peer is part of it. */
 export interface ChatRef {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { summaryFormat, toListRow } from '../../src/host/list/list-row.js';
 import { fillPage } from '../../src/model/list/pager.js';
-import { textOf } from '../../src/model/spliced.js';
+import { wholeText } from '../../src/model/spliced.js';
 import { handSource, listHub } from './support/list-hub.js';
 import { heavyChats, keysOf, pagesOf, rowsOf, summary, tinyPages } from './support/rows.js';
 
@@ -56,12 +56,12 @@ describe('a row larger than its page', () => {
     const row = toListRow(summary('big', { peer: 'lab', preview: 'x'.repeat(5000) }));
     const format = summaryFormat({ masked: false, withTools: false });
     const { items } = fillPage([row], format, { maxBytes: 1024 });
-    expect(JSON.parse(textOf(items[0]))).toEqual({
+    expect(JSON.parse(wholeText(items[0]))).toEqual({
       sessionId: 'big',
       peer: 'lab',
       updatedAt: row.updatedAt,
       status: 'idle',
-      omitted: { bytes: Buffer.byteLength(textOf(format.whole(row))), reason: 'too_large' },
+      omitted: { bytes: Buffer.byteLength(wholeText(format.whole(row))), reason: 'too_large' },
     });
   });
 

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { listChats } from '../../host/list-client/index.js';
 import type { ChatStatus } from '../../model/summary.js';
+import { CHAT_STATUSES } from '../../model/summary.js';
 import { cliRuntime, withConnection } from '../daemon/connection.js';
 import { age, statusOf } from '../format.js';
 import { positiveNumber } from '../option-values.js';
@@ -8,15 +9,6 @@ import { type Output, table } from '../output.js';
 import { safeLine } from '../terminal-text.js';
 
 const ABOUT_CHARS = 50;
-const STATUSES: ChatStatus[] = [
-  'idle',
-  'ready',
-  'running',
-  'waiting',
-  'disconnected',
-  'closed',
-  'unreachable',
-];
 
 interface Flags {
   status?: ChatStatus;
@@ -27,7 +19,7 @@ interface Flags {
 
 export default function ls(command: Command, out: Output): void {
   command
-    .addOption(new Option('--status <status>', 'only chats in this status').choices(STATUSES))
+    .addOption(new Option('--status <status>', 'only chats in this status').choices(CHAT_STATUSES))
     .addOption(new Option('--host <name>', "only this host's chats").conflicts('local'))
     .option('--local', "leave out other hosts' chats")
     .option('-n, --limit <count>', 'only the most recent', positiveNumber)

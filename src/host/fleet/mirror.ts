@@ -14,7 +14,7 @@ interface Known {
 /** About what it costs to announce a change, as bytes of a page. */
 const ANNOUNCEMENT_BYTES = 1024;
 
-const bytesOf = (row: ListRow | undefined): number => row?.json.length ?? 0;
+const sizeOf = (row: ListRow | undefined): number => row?.json.length ?? 0;
 
 const isSame = (a: ListRow | undefined, b: ListRow): boolean =>
   a?.status === b.status && a.json.equals(b.json);
@@ -43,7 +43,7 @@ export class Mirror {
     // Some daemons send tools in a list, but not with each change.
     if (cause && before) summary.tools ??= toolsOf(before);
     const row = toListRow(summary);
-    const bytes = this.#bytes + bytesOf(row) - bytesOf(before);
+    const bytes = this.#bytes + sizeOf(row) - sizeOf(before);
     if (bytes > MAX_PEER_BYTES || (!before && this.#known.size >= MAX_PEER_CHATS)) {
       const message = `The host ${this.#peer} lists more than ${MAX_PEER_CHATS} chats or ${MAX_PEER_BYTES / 2 ** 20} MiB, which is the most that is mirrored of one host.`;
       throw new StatechatError('peer.too_large', message);
@@ -87,7 +87,7 @@ export class Mirror {
   }
 
   #forget(sessionId: string): void {
-    this.#bytes -= bytesOf(this.#known.get(sessionId)?.row);
+    this.#bytes -= sizeOf(this.#known.get(sessionId)?.row);
     this.#known.delete(sessionId);
   }
 

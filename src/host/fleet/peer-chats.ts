@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { defer, filter, Subject, take } from 'rxjs';
 import type { Notification } from '../../actors/link.js';
-import { unknownChat } from '../../io/store/chat-logs.js';
+import { unknownChat } from '../../model/errors.js';
 import { mirrored } from '../../model/fleet/mirrored.js';
 import { PEER_CLIENT_NAME } from '../../model/fleet/wire.js';
 import { isObject, type JsonObject } from '../../model/json.js';

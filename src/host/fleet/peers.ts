@@ -13,7 +13,7 @@ import {
   MIN_BARE_PREFIX_CHARS,
 } from '../../model/fleet/limits.js';
 import { PEER_PARAMS, type PeerStatus, type PeersResult } from '../../model/fleet/wire.js';
-import { DEAD_LINK_MS } from '../../model/limits.js';
+import { DEAD_LINK_MS, PREFIX_MATCHES } from '../../model/limits.js';
 import { type ParsedParams, parseParams } from '../../model/params.js';
 import type { Chat, ChatFinder, MethodTable } from '../hub/source.js';
 import type { ListRow } from '../list/list-row.js';
@@ -36,9 +36,6 @@ export interface PeersOptions {
   openBucket?: PeerSetting['openBucket'];
   runtime: Runtime;
 }
-
-/** More matches than this make a prefix no more ambiguous. */
-const PREFIX_MATCHES = 6;
 
 const dialWebSocket: DialPeer = ({ url, token }, signal) => dialNodeWebSocket(url, token)(signal);
 

@@ -1,5 +1,4 @@
-import { unknownChat } from '../../io/store/chat-logs.js';
-import { invalidParams } from '../../model/errors.js';
+import { invalidParams, unknownChat } from '../../model/errors.js';
 import { chatKey } from '../../model/summary.js';
 import type { Chat, ChatFinder } from './source.js';
 

@@ -7,6 +7,7 @@ import {
   type WireRow,
 } from '../../actors/fleet-walk.js';
 import type { Runtime } from '../../actors/runtime.js';
+import { observe } from '../../actors/runtime.js';
 import { StatechatError } from '../../model/errors.js';
 import { FIRST_SCREEN_ROWS } from '../../model/list/limits.js';
 import { filledOut, type ListedChat } from '../../model/list/listed.js';
@@ -80,13 +81,10 @@ export class ChatList {
         ended: (error) => this.#end(error),
       },
     });
-    this.actor.subscribe({
-      next: (snapshot) => {
-        if (snapshot.matches({ linked: 'watching' })) this.#show('live');
-        else if (snapshot.matches('linked')) this.#show('loading');
-        else if (snapshot.matches('connecting')) this.#show('reconnecting');
-      },
-      error: () => {},
+    observe(this.actor, (snapshot) => {
+      if (snapshot.matches({ linked: 'watching' })) this.#show('live');
+      else if (snapshot.matches('linked')) this.#show('loading');
+      else if (snapshot.matches('connecting')) this.#show('reconnecting');
     });
   }
 

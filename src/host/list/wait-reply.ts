@@ -9,7 +9,7 @@ import {
   type WaitContext,
   type WaitedRow,
   type WaitParams,
-  waitFor,
+  waitForConditions,
 } from './wait.js';
 import { badCursor, hashWalk, pageOf, shortHash, type Walk } from './walks.js';
 
@@ -28,7 +28,7 @@ function cursorsOf(startedAt: number, leader: string): Walk['cursorAfter'] {
 }
 
 async function firstPage(params: WaitParams, context: WaitContext): Promise<WaitPages> {
-  const { rows, leader, timedOut, startedAt } = await waitFor(params, context);
+  const { rows, leader, timedOut, startedAt } = await waitForConditions(params, context);
   const cursorAfter = cursorsOf(startedAt, leader ? shortHash(leader) : '');
   // A reader that takes only the first page still learns what ended its wait.
   const place = (row: ListRow): string => (row === leader ? '' : row.hash);

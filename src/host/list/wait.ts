@@ -11,8 +11,8 @@ import {
 } from 'rxjs';
 import type { Clock } from '../../actors/runtime.js';
 import { splitDetail } from '../../model/hosted-chat.js';
+import { MAX_TIMEOUT_MS } from '../../model/limits.js';
 import { MEETS } from '../../model/list/conditions.js';
-import { MAX_TIMEOUT_MS } from '../../model/list/limits.js';
 import type { ListParams, WaitCondition } from '../../model/list/wire.js';
 import { type ChatDetail, type ChatRef, chatKey } from '../../model/summary.js';
 import type { Chat } from '../hub/source.js';
@@ -67,7 +67,10 @@ function timeUp(clock: Clock, timeoutMs: number | undefined): Observable<void> {
 }
 
 /** Waits until one or all of the named chats, or of those that are busy now, meet a condition. */
-export async function waitFor(params: WaitParams, context: WaitContext): Promise<WaitOutcome> {
+export async function waitForConditions(
+  params: WaitParams,
+  context: WaitContext,
+): Promise<WaitOutcome> {
   const { index, clock, signal } = context;
   const chats = await namedChats(params, context);
   if (chats.length === 0) await index.load();

@@ -3,7 +3,7 @@ import { RawJson } from '../../io/rpc.js';
 import { MAX_HELD_CHANGES } from '../../model/list/limits.js';
 import { wholeOrStub } from '../../model/list/pager.js';
 import { isMux } from '../../model/record.js';
-import { textOf } from '../../model/spliced.js';
+import { wholeText } from '../../model/spliced.js';
 import { chatKey } from '../../model/summary.js';
 import type { WireNotifications } from '../../model/wire.js';
 import type { Caller, Chat } from '../hub/source.js';
@@ -11,7 +11,7 @@ import type { ListIndex } from './list-index.js';
 import { type ListRow, type RowView, summaryFormat, withMember } from './list-row.js';
 import { type RowChange, refOf } from './row-source.js';
 
-export interface WatchOptions extends RowView {
+export interface WatcherOptions extends RowView {
   localOnly: boolean;
 }
 
@@ -32,16 +32,16 @@ function changedParams(change: RowChange, view: RowView): Changed | RawJson {
   const { kind: recordKind, seq, row } = change;
   const kind = KIND_OF_RECORD.get(recordKind) ?? recordKind;
   const own = { sessionId: row.sessionId, peer: row.peer, kind, recordKind, seq };
-  return new RawJson(textOf(withMember(own, 'session', wholeOrStub(row, summaryFormat(view)))));
+  return new RawJson(wholeText(withMember(own, 'session', wholeOrStub(row, summaryFormat(view)))));
 }
 
 /** One connection's watch. While it is behind, only the latest news of each chat is held for it. */
 class Watcher {
   readonly #caller: Caller;
   readonly #held = new Map<string, () => void>();
-  options: WatchOptions;
+  options: WatcherOptions;
 
-  constructor(caller: Caller, options: WatchOptions) {
+  constructor(caller: Caller, options: WatcherOptions) {
     this.#caller = caller;
     this.options = options;
   }
@@ -89,7 +89,7 @@ export class Watchers {
   }
 
   /** A connection has one watch, so a second call only changes its options. */
-  add(caller: Caller, options: WatchOptions): void {
+  add(caller: Caller, options: WatcherOptions): void {
     const known = this.#watchers.get(caller.signal);
     if (known) known.watcher.options = options;
     if (known || caller.signal.aborted) return;

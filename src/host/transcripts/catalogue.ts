@@ -2,12 +2,11 @@ import { basename } from 'node:path';
 import { dequal } from 'dequal';
 import { type Observable, Subject } from 'rxjs';
 import type { Listing } from '../../io/transcript/listing.js';
-import { MAX_ID_CHARS } from '../../model/limits.js';
+import { MAX_ID_CHARS, PREFIX_MATCHES } from '../../model/limits.js';
 import { blankSummary, type ChatSummary, type SummaryChange } from '../../model/summary.js';
 import type { Discover } from './discover.js';
 
 const NAME_ID_CHARS = 8;
-const PREFIX_MATCHES = 6;
 const PLAIN_ID = new RegExp(`^[\\w.-]{1,${MAX_ID_CHARS}}$`);
 
 /** What the catalogue needs of the hosted chats, whose own transcripts it hides. */

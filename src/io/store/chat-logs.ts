@@ -1,14 +1,7 @@
 import { Subject } from 'rxjs';
-import { notFound, type StatechatError } from '../../model/errors.js';
+import { unknownChat } from '../../model/errors.js';
 import { ChatLog, type Committed } from './chat-log.js';
 import type { Store } from './store.js';
-
-export function unknownChat(key: string): StatechatError {
-  return notFound(
-    'session.not_found',
-    `There is no chat ${JSON.stringify(key)}. \`statechat ls\` lists the chats.`,
-  );
-}
 
 export interface ChatLogsOptions {
   now(): number;

@@ -5,10 +5,10 @@ import {
   isUnsettled,
   splitDetail,
 } from '../../model/hosted-chat.js';
+import { PREFIX_MATCHES } from '../../model/limits.js';
 import type { ChatDetail, ChatSummary } from '../../model/summary.js';
 
 const SUMMARY_BATCH_ROWS = 500;
-const PREFIX_MATCHES = 5;
 
 /** A chat as it is stored. `id` is its row, which the other tables refer to. */
 export interface StoredChat {

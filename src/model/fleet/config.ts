@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { section } from '../config-section.js';
 import { HEARTBEAT_MS, MIN_SECRET_CHARS } from './limits.js';
 
-export const HOST_NAME = /^[A-Za-z0-9][\w.-]{0,62}$/;
+const HOST_NAME = /^[A-Za-z0-9][\w.-]{0,62}$/;
 
 export const hostName = v.pipe(
   v.string(),

@@ -1,5 +1,4 @@
-const KIB = 1024;
-const MIB = 1024 * KIB;
+import { KIB, MIB } from '../units.js';
 
 // Links
 export const FIRST_REDIAL_MS = 250;

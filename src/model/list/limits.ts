@@ -8,8 +8,6 @@ export const MAX_WAITED_CHATS = 10_000;
 export const MAX_CURSOR_CHARS = 1024;
 /** Ends a walk whose daemon hands out new cursors for ever. */
 export const MAX_WALK_PAGES = 10_000;
-/** The longest delay that a timer can hold. */
-export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 /** A read that is not a watch fails once its link has dropped this often with no page between. */
 export const MAX_WALK_DROPS = 5;
 /** A watch asks first for this many of the newest chats, which fill a screen. */

@@ -1,5 +1,4 @@
-const KIB = 1024;
-const MIB = 1024 * KIB;
+import { KIB, MIB } from '../units.js';
 
 /** A file whose format does not show this far from either end is not a transcript. */
 export const HEAD_BYTES = 16 * MIB;

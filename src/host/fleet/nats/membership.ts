@@ -21,7 +21,7 @@ import type { Peer, PeerSetting } from '../peer.js';
 import { defaultName, defaultUrl } from './own-host.js';
 import { Publisher } from './publisher.js';
 import { Roster } from './roster.js';
-import { Seal } from './seal.js';
+import { FleetSeal } from './seal.js';
 
 export interface MembershipOptions {
   fleet: FleetConfig;
@@ -43,7 +43,7 @@ export class Membership {
   /** What the other hosts dial this one with. */
   readonly token: string;
   readonly #options: MembershipOptions;
-  readonly #seal: Seal;
+  readonly #seal: FleetSeal;
   readonly #roster: Roster;
   /** Whether the bucket has been read once, or the first attempt at that has failed. */
   readonly #hasSettled = new BehaviorSubject(false);
@@ -56,7 +56,7 @@ export class Membership {
   constructor(options: MembershipOptions) {
     const { fleet, daemonId } = options;
     this.#options = options;
-    this.#seal = new Seal(fleet.secret, fleet.bucket);
+    this.#seal = new FleetSeal(fleet.secret, fleet.bucket);
     this.#roster = new Roster({ ...options, seal: this.#seal });
     this.name = fleet.name ?? defaultName(daemonId);
     this.token = this.#seal.tokenFor(this.name);

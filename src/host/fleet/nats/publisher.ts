@@ -21,11 +21,11 @@ import { wholeOrStub } from '../../../model/list/pager.js';
 import type { ListIndex } from '../../list/list-index.js';
 import { hashOf, summaryFormat, withMember } from '../../list/list-row.js';
 import type { ChangeCause } from '../../list/row-source.js';
-import type { Seal } from './seal.js';
+import type { FleetSeal } from './seal.js';
 
 export interface PublisherOptions {
   bucket: Bucket;
-  seal: Seal;
+  seal: FleetSeal;
   index: ListIndex;
   clock: Clock;
   name: string;

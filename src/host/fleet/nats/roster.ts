@@ -8,7 +8,7 @@ import {
 import { MISSED_HEARTBEATS } from '../../../model/fleet/limits.js';
 import { causeOf } from '../../list/row-source.js';
 import { Peer, type PeerSetting } from '../peer.js';
-import type { Seal } from './seal.js';
+import type { FleetSeal } from './seal.js';
 
 /** The newest that has been read of one host. It is what shows an entry to be played back. */
 interface Heard {
@@ -20,7 +20,7 @@ interface Heard {
 
 export interface RosterOptions {
   fleet: FleetConfig;
-  seal: Seal;
+  seal: FleetSeal;
   /** Shared with the config's peers, which keep their names. */
   peers: Map<string, Peer>;
   setting: PeerSetting;

@@ -6,7 +6,7 @@ import { parseJson } from '../../../model/json.js';
 const SIGNATURE_CHARS = 43;
 
 /** What the fleet's secret is used for. The secret itself goes nowhere. */
-export class Seal {
+export class FleetSeal {
   readonly #secret: KeyObject;
   readonly #bucket: string;
 
