@@ -83,3 +83,15 @@ test('a chat opened in a new browser tab is drawn before its socket answers', as
   await shows(second, { messages: ['hi', 'hi'] });
   await eventually(() => second.locator('.chat-header .state').textContent()).toBe('Opening…');
 });
+
+test('a click in the list does not bury the draft of a chat that is yet to be made', async () => {
+  const site = await testSite();
+  await site.chat('one', 'hi');
+  const page = await site.open();
+  await promptBox(page).fill('a long first prompt');
+  await chatLink(page, 'one').click();
+  await shows(page, { messages: ['hi', 'hi'], draft: '' });
+  expect(await page.getByRole('tab').count()).toBe(2);
+  await page.getByRole('tab', { name: 'New chat' }).click();
+  await shows(page, { messages: [], draft: 'a long first prompt' });
+});

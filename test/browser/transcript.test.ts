@@ -160,6 +160,9 @@ test('an oversized record is a row that says so, and a transcript is adopted and
   await chatLink(page, /before.*transcript/).click();
   await page.getByText('oversized record, 9.0 MiB').waitFor();
 
+  await send(page, 'too soon');
+  await shows(page, { draft: 'too soon', notSent: true });
+  expect(await page.getByRole('alert').textContent()).toContain('in the chat’s menu');
   await choose(page, 'Chat menu', 'Adopt');
   await page.getByRole('button', { name: 'Adopt anyway' }).click();
   await page.getByRole('button', { name: 'Send', exact: true }).waitFor();

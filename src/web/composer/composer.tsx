@@ -130,7 +130,10 @@ function Notice({ tab }: { tab: Tab }): ReactNode {
   return (
     <div className="notice" role="alert">
       <Icon name="warning" />
-      <p>{problem.message}</p>
+      <p>
+        {problem.message}
+        {problem.reason === 'adopt.turn_open' && ' Here, that is Adopt, in the chat’s menu.'}
+      </p>
       {notice && <IconButton icon="close" label="Dismiss" onClick={() => tab.dismissNotice()} />}
     </div>
   );

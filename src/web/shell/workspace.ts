@@ -1,4 +1,4 @@
-import type { Client, NewChatOptions, Tab } from '../../client.js';
+import type { Client, NewChatOptions, Tab, TabView } from '../../client.js';
 import { Store } from '../ui/store.js';
 import { readRoute, writeRoute } from './route.js';
 
@@ -25,6 +25,11 @@ interface TabStart {
 interface Saved {
   tabs: TabStart[];
   active: number;
+}
+
+/** No row in the list would lead back to it, so its tab must stay as it is. */
+function holdsFirstPrompt({ chat, draft, attachments, sends }: TabView): boolean {
+  return chat === null && draft.trim().length + attachments.length + sends.length > 0;
 }
 
 /** The page's tabs, kept in step with its address, and brought back after a reload. */
@@ -54,7 +59,12 @@ export class Workspace {
   /** Goes to the tab that has the chat, or else shows it in the current tab. */
   open(chat: string | null): void {
     const { tabs, active } = this.layout.value;
-    const shown = [active, ...tabs].find(({ tab }) => tab.view.chat === chat) ?? active;
+    const having = [active, ...tabs].find(({ tab }) => tab.view.chat === chat);
+    if (!having && holdsFirstPrompt(active.tab.view)) {
+      this.openInNewTab(chat);
+      return;
+    }
+    const shown = having ?? active;
     // Selecting a chat that could not be opened tries it again.
     shown.tab.select(chat);
     this.activate(shown);
