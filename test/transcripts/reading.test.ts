@@ -94,10 +94,14 @@ describe('a path that holds no transcript', () => {
     });
   });
 
-  it.skipIf(process.getuid?.() === 0)('is refused as unreadable', async () => {
+  it('is refused as unreadable', async () => {
     const path = fileWith(jsonl(turns(1)));
     chmodSync(path, 0);
-    await expect(tailTranscript(path)).rejects.toMatchObject({ reason: 'transcript.unreadable' });
+    // Root may read anything, so it becomes another user for as long as the open takes.
+    const self = process.geteuid();
+    process.seteuid(self || 65534);
+    const opening = tailTranscript(path).finally(() => process.seteuid(self));
+    await expect(opening).rejects.toMatchObject({ reason: 'transcript.unreadable' });
   });
 });
 
