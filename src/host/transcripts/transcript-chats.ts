@@ -16,6 +16,7 @@ import {
   NO_OFFER,
   type SummaryChange,
 } from '../../model/summary.js';
+import type { HostedChats } from '../hosted/hosted-chats.js';
 import type { Caller, Chat, ChatSource, LiveBatch, ReadRange, Slice } from '../hub/source.js';
 import type { Catalogue } from './catalogue.js';
 import type { Tailers } from './tailers.js';
@@ -28,10 +29,17 @@ export class TranscriptChats implements ChatSource {
   readonly changes: Observable<SummaryChange>;
   readonly #catalogue: Catalogue;
   readonly #tailers: Tailers;
+  readonly #hosted: HostedChats;
   readonly #closing: AbortController;
-  readonly #adoptions = new Subject<Chat>();
+  readonly #adoptions = new Subject<string>();
 
-  constructor(catalogue: Catalogue, tailers: Tailers, closing: AbortController) {
+  constructor(
+    catalogue: Catalogue,
+    tailers: Tailers,
+    hosted: HostedChats,
+    closing: AbortController,
+  ) {
+    this.#hosted = hosted;
     this.changes = catalogue.changes;
     this.#catalogue = catalogue;
     this.#tailers = tailers;
@@ -47,8 +55,8 @@ export class TranscriptChats implements ChatSource {
   }
 
   /** Moves a transcript's followers to the hosted chat that has taken its id. */
-  handOver(hosted: Chat): void {
-    this.#adoptions.next(hosted);
+  handOver(sessionId: string): void {
+    this.#adoptions.next(sessionId);
   }
 
   close(): Promise<void> {
@@ -112,16 +120,20 @@ export class TranscriptChats implements ChatSource {
         return index === 0 ? batches : batches.pipe(startWith(LOOK_AGAIN));
       }),
     );
+    const inFile = using(
+      () => ({ unsubscribe: this.#catalogue.hold(sessionId) }),
+      () => moves,
+    );
     return this.#adoptions.pipe(
-      filter(({ ref }) => ref.sessionId === sessionId),
-      map((hosted) => hosted.follow(visible).pipe(startWith(LOOK_AGAIN))),
-      startWith(
-        using(
-          () => ({ unsubscribe: this.#catalogue.hold(sessionId) }),
-          () => moves,
-        ),
-      ),
-      switchMap((batches) => batches),
+      filter((adopted) => adopted === sessionId),
+      // It may have been adopted between being found and being followed.
+      startWith(sessionId),
+      switchMap(() => {
+        const [hosted] = this.#hosted.find(sessionId, 'exact');
+        return hosted?.ref.sessionId === sessionId
+          ? hosted.follow(visible).pipe(startWith(LOOK_AGAIN))
+          : inFile;
+      }),
     );
   }
 

@@ -54,7 +54,7 @@ export function createTranscripts({
     'files' in given ? given : { files: disk, discover: discoverIn(given, runtime) };
   const closing = new AbortController();
   const catalogue = new Catalogue(discover, hosted, closing.signal);
-  const source = new TranscriptChats(catalogue, new Tailers(runtime, files), closing);
+  const source = new TranscriptChats(catalogue, new Tailers(runtime, files), hosted, closing);
   const parts = { files, catalogue, builds: new ArtifactBuilds(runtime) };
   const forbidden = [homeAt().dir, ...(home ? [home] : [])];
 
@@ -85,7 +85,7 @@ export function createTranscripts({
     if (owner) return hosted.summary(owner);
     const isNameTaken = hosted.find(summary.name, 'exact').length > 0;
     const sessionId = hosted.create(isNameTaken ? { ...plan, name: null } : plan);
-    source.handOver(hosted.chat(sessionId));
+    source.handOver(sessionId);
     return hosted.summary(sessionId);
   }
 
