@@ -155,5 +155,9 @@ export const REGRESSIONS = {
   'a tab goes on after its tailer fails':
     'show A1 file; failRead unreadable counts; append; append',
   'a tab goes on after its peer refuses an attach': 'refuseSeq lab _acpmux/attach; send C1; ask a',
+  'a tab that opens a transcript as it is adopted follows the hosted chat':
+    'show A2 file; reads shut +0; send A2; hold B up +0; show B1 file',
+  'a host that restarts into an empty bucket, its clock no later, drops what it deleted':
+    'watch A +0; listenAnew lab; nats restartEmpty; deleteChat remote +13; shutDown lab',
   'a watch on a refused connection ends': 'partition C rejecting; watch C; watch C',
 };

@@ -23,7 +23,13 @@ export function simulatedHost(
     { fleet: { nats, name, secret, heartbeatSeconds } },
     'the benchmark',
   );
-  const peers = new Peers({ peers: {}, fleet, daemonId: name, savePeer() {}, runtime });
+  const peers = new Peers({
+    peers: {},
+    fleet,
+    identity: { daemonId: name, nextGeneration: (atLeast) => atLeast },
+    savePeer() {},
+    runtime,
+  });
   const { index, close } = createLists({
     sources: [{ summaries: () => chats, changes }, peers],
     resolve: () => Promise.reject(new Error('A simulated host has no chats to open.')),

@@ -19,7 +19,7 @@ import type { Chat, ChatFinder, MethodTable } from '../hub/source.js';
 import type { ListRow } from '../list/list-row.js';
 import { Pacer } from '../list/pacer.js';
 import type { RowChange, RowSource } from '../list/row-source.js';
-import { Membership, type OwnHost } from './nats/membership.js';
+import { Membership, type MembershipOptions, type OwnHost } from './nats/membership.js';
 import { pageTurns } from './page-turns.js';
 import { type DialPeer, Peer, type PeerSetting } from './peer.js';
 
@@ -27,7 +27,7 @@ export interface PeersOptions {
   peers: Record<string, PeerConfig>;
   fleet?: FleetConfig;
   /** Tells this daemon from another that takes the same name on NATS. */
-  daemonId: string;
+  identity: MembershipOptions['identity'];
   /** Keeps a peer in the config, or with `undefined` takes it out. */
   savePeer(name: string, peer: PeerConfig | undefined): void;
   /** By default, a WebSocket. */
@@ -54,7 +54,7 @@ export class Peers implements ChatFinder, RowSource {
   readonly #settled: Promise<void>;
 
   constructor(options: PeersOptions) {
-    const { runtime, dial = dialWebSocket, fleet, daemonId, openBucket } = options;
+    const { runtime, dial = dialWebSocket, fleet, identity, openBucket } = options;
     const announce = (change: RowChange): void => this.rowChanges.next(change);
     const inTurn = pageTurns(runtime.clock);
     const setting = { runtime, dial, openBucket, announce, inTurn, pacer: new Pacer() };
@@ -63,7 +63,7 @@ export class Peers implements ChatFinder, RowSource {
     for (const [name, address] of Object.entries(options.peers)) {
       this.#peers.set(name, new Peer(name, 'config', address, setting));
     }
-    this.#membership = fleet && new Membership({ fleet, daemonId, peers: this.#peers, setting });
+    this.#membership = fleet && new Membership({ fleet, identity, peers: this.#peers, setting });
     this.#settled = this.#startUp();
   }
 

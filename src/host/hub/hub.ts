@@ -94,7 +94,7 @@ export class Hub {
       runtime,
       dial: options.dial,
       openBucket: options.openBucket,
-      daemonId: base.store.daemonId,
+      identity: base.store,
       savePeer: (name, peer) => base.home && editConfig(base.home.config, ['peers', name], peer),
     });
     this.#sources = [this.hosted, transcripts.source, this.peers];

@@ -4,8 +4,8 @@ export const APPLICATION_ID = 0x53746368;
 /** Step n takes a database from version n to n + 1. A released step is never edited. */
 export const MIGRATIONS: readonly string[] = [
   `
-  CREATE TABLE identity (daemon_id TEXT NOT NULL);
-  INSERT INTO identity VALUES (lower(hex(randomblob(16))));
+  CREATE TABLE identity (daemon_id TEXT NOT NULL, fleet_generation INTEGER NOT NULL);
+  INSERT INTO identity VALUES (lower(hex(randomblob(16))), 0);
 
   CREATE TABLE chats (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -45,6 +45,17 @@ export class Store {
     return isSqlite ? storeError(error, this.#db.name) : error;
   }
 
+  /** Numbers a stay in a fleet, above every earlier one: the others remember those, whatever NATS does. */
+  nextGeneration(atLeast: number): number {
+    const sql =
+      'UPDATE identity SET fleet_generation = max(fleet_generation + 1, ?) RETURNING fleet_generation';
+    let generation = atLeast;
+    this.commit(() => {
+      generation = this.#db.prepare(sql).pluck().get(atLeast) as number;
+    });
+    return generation;
+  }
+
   noteAgent({ marker, birth }: AgentIdentity): void {
     this.commit(() => this.#db.prepare('REPLACE INTO agents VALUES (?, ?)').run(marker, birth));
   }

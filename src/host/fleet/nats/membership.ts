@@ -2,6 +2,7 @@ import { BehaviorSubject } from 'rxjs';
 import { FleetMember, type Stay } from '../../../actors/fleet-member.js';
 import { until } from '../../../actors/until.js';
 import type { Bucket, BucketEntry } from '../../../io/nats-bucket.js';
+import type { Store } from '../../../io/store/store.js';
 import { hasReason, messageOf, StatechatError } from '../../../model/errors.js';
 import { checkClusterEncrypted, publicUrl } from '../../../model/fleet/address.js';
 import type { FleetConfig } from '../../../model/fleet/config.js';
@@ -25,7 +26,8 @@ import { FleetSeal } from './seal.js';
 
 export interface MembershipOptions {
   fleet: FleetConfig;
-  daemonId: string;
+  /** What outlasts this process. */
+  identity: Pick<Store, 'daemonId' | 'nextGeneration'>;
   peers: Map<string, Peer>;
   setting: PeerSetting;
 }
@@ -49,16 +51,14 @@ export class Membership {
   readonly #hasSettled = new BehaviorSubject(false);
   #member: FleetMember | undefined;
   #own: OwnHost | undefined;
-  /** Of our last stay. The others remember it even if the bucket is lost. */
-  #generation = 0;
   #joined: { bucket: Bucket; publisher: Publisher; beatsUnheard: number } | undefined;
 
   constructor(options: MembershipOptions) {
-    const { fleet, daemonId } = options;
+    const { fleet, identity } = options;
     this.#options = options;
     this.#seal = new FleetSeal(fleet.secret, fleet.bucket);
     this.#roster = new Roster({ ...options, seal: this.#seal });
-    this.name = fleet.name ?? defaultName(daemonId);
+    this.name = fleet.name ?? defaultName(identity.daemonId);
     this.token = this.#seal.tokenFor(this.name);
   }
 
@@ -147,7 +147,7 @@ export class Membership {
   }
 
   async #stay({ index, listen }: OwnHost, { signal, joined, lost }: Stay): Promise<never> {
-    const { fleet, daemonId, setting } = this.#options;
+    const { fleet, identity, setting } = this.#options;
     checkClusterEncrypted(fleet);
     // Loaded here, so that a daemon without a fleet pays nothing for it.
     const openBucket =
@@ -160,9 +160,9 @@ export class Membership {
       seal: this.#seal,
       clock: setting.runtime.clock,
       name: this.name,
-      host: { daemonId, url, heartbeatMs: fleet.heartbeatSeconds * 1000 },
+      host: { daemonId: identity.daemonId, url, heartbeatMs: fleet.heartbeatSeconds * 1000 },
     });
-    this.#generation = await publisher.claim(this.#generation);
+    await publisher.claim((atLeast) => identity.nextGeneration(atLeast));
     const entries = await bucket.watch();
     signal.throwIfAborted();
     const stay = { bucket, publisher, beatsUnheard: 0 };

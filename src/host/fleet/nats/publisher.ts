@@ -52,8 +52,8 @@ export class Publisher {
     this.#options = options;
   }
 
-  /** Takes this host's name, unless another daemon holds it, and gives its new generation. */
-  async claim(lastGeneration: number): Promise<number> {
+  /** Takes this host's name, unless another daemon holds it. */
+  async claim(nextGeneration: (atLeast: number) => number): Promise<void> {
     const { bucket, seal, clock, name, host } = this.#options;
     const entry = await bucket.get(hostKey(name));
     const last = entry && seal.open(entry, hostEntry);
@@ -63,14 +63,15 @@ export class Publisher {
         throw new StatechatError('fleet.name_taken', message);
       }
     }
-    const highest = Math.max(lastGeneration, last?.generation ?? 0);
-    const generation = Math.max(Math.floor(clock.now()), highest + 1);
+    // The clock puts a host with a new store above what the others remember of its name.
+    const generation = nextGeneration(
+      Math.max(Math.floor(clock.now()), (last?.generation ?? 0) + 1),
+    );
     this.#version = { generation, count: 0 };
     this.#echoed = this.#version;
     this.#hostRevision = entry?.revision ?? 0;
     await this.beat('up');
     this.joinedAt = this.#hostRevision;
-    return generation;
   }
 
   /** Fails if the entry is not as we left it, which is how a rebuilt bucket is noticed. */
