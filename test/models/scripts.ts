@@ -159,5 +159,7 @@ export const REGRESSIONS = {
     'show A2 file; reads shut +0; send A2; hold B up +0; show B1 file',
   'a host that restarts into an empty bucket, its clock no later, drops what it deleted':
     'watch A +0; listenAnew lab; nats restartEmpty; deleteChat remote +13; shutDown lab',
+  'a prompt that comes back to two pages, and is edited in both, runs once':
+    'send B1 +0; loseHost B +0; editAndSend A1; editAndSend A1; editAndSend B1',
   'a watch on a refused connection ends': 'partition C rejecting; watch C; watch C',
 };

@@ -95,7 +95,7 @@ export class PromptSend {
   readonly #options: SendOptions;
   readonly #phases = new BehaviorSubject<SendPhase>('sending');
   #crash: WireError | undefined;
-  /** How many attempts have not been refused for certain. */
+  /** How many ways out it may have taken: attempts not refused for certain, or an unconfirmed save. */
   #unanswered = 0;
 
   constructor(entry: JournalEntry, options: SendOptions) {
@@ -166,7 +166,10 @@ export class PromptSend {
   }
 
   async #writeJournal(): Promise<void> {
+    // A host that saved it but never said so may give it to another page, which then sends it.
+    this.#unanswered++;
     await this.#options.journal?.ask('journal.save', this.entry);
+    this.#unanswered--;
   }
 
   #eraseFromJournal(): void {

@@ -47,12 +47,13 @@ function checkRepeat(promptId: string, entry: LedgerEntry, digest: string): void
 function barOriginals({ store }: Hosting, log: ChatLog, originals: string[]): void {
   const landed = originals.find((id) => {
     const entry = store.prompts.entry(log.id, id);
-    return entry && entry.state !== 'barred' && entry.outcome?.status !== 'withdrawn';
+    // One that is barred has landed too, as another edited copy.
+    return entry && entry.outcome?.status !== 'withdrawn';
   });
   if (landed) {
     throw new StatechatError(
       'prompt.original_landed',
-      'The prompt as first written reached the chat after all, so this edited copy was not sent. Send it again if you want both.',
+      'An earlier version of the prompt reached the chat after all, so this edited copy was not sent. Send it again if you want both.',
       { data: { original: landed } },
     );
   }
