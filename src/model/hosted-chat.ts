@@ -37,9 +37,13 @@ export function splitDetail(detail: ChatDetail): { summary: ChatSummary; extras:
   return { summary, extras: { ...offer, usage, availableCommands, pending } };
 }
 
+/** Whether only a chat with an agent has this status. */
+export const needsAgent = (status: string): boolean =>
+  ['ready', 'running', 'waiting'].includes(status);
+
 /** Whether a hub that starts and finds this summary has something to finish or correct. */
 export function isUnsettled({ status, turn, queued }: ChatSummary): boolean {
-  return turn !== null || queued > 0 || ['ready', 'running', 'waiting'].includes(status);
+  return turn !== null || queued > 0 || needsAgent(status);
 }
 
 export interface Prompt extends PromptIds {

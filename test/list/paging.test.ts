@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { summaryFormat, toListRow } from '../../src/host/list/list-row.js';
-import { fillPage } from '../../src/model/list/pager.js';
+import { wholeOrStub } from '../../src/model/list/pager.js';
 import { wholeText } from '../../src/model/spliced.js';
 import { handSource, listHub } from './support/list-hub.js';
 import { heavyChats, keysOf, pagesOf, rowsOf, summary, tinyPages } from './support/rows.js';
@@ -55,8 +55,7 @@ describe('a row larger than its page', () => {
   test('goes as a stub with its keys', () => {
     const row = toListRow(summary('big', { peer: 'lab', preview: 'x'.repeat(5000) }));
     const format = summaryFormat({ masked: false, withTools: false });
-    const { items } = fillPage([row], format, { maxBytes: 1024 });
-    expect(JSON.parse(wholeText(items[0]))).toEqual({
+    expect(JSON.parse(wholeText(wholeOrStub(row, format, 1024)))).toEqual({
       sessionId: 'big',
       peer: 'lab',
       updatedAt: row.updatedAt,

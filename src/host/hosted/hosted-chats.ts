@@ -10,7 +10,7 @@ import { unknownChat } from '../../model/errors.js';
 import { type Inherited, isUnsettled, splitDetail } from '../../model/hosted-chat.js';
 import type { ParsedParams } from '../../model/params.js';
 import type { ChatDetail, ChatSummary, SummaryChange } from '../../model/summary.js';
-import type { Caller, Chat, ChatSource } from '../hub/source.js';
+import type { Caller, Chat, ChatFinder } from '../hub/source.js';
 import { CHAT_METHODS } from './chat-methods.js';
 import { Followers } from './followers.js';
 import type { Hosting } from './hosting.js';
@@ -32,7 +32,7 @@ export interface HostedChatsOptions {
 }
 
 /** The chats whose agents this hub runs. */
-export class HostedChats implements ChatSource, Hosting {
+export class HostedChats implements ChatFinder, Hosting {
   readonly changes = new Subject<SummaryChange>();
   readonly store: Store;
   readonly logs: ChatLogs;
@@ -84,8 +84,8 @@ export class HostedChats implements ChatSource, Hosting {
     };
   }
 
-  *summaries(): Iterable<ChatSummary> {
-    for (const summary of this.store.chats.summaries()) yield this.#withFollowers(summary);
+  attached(sessionId: string): number {
+    return this.#followers.count(sessionId);
   }
 
   summary(sessionId: string): ChatSummary {
@@ -155,7 +155,7 @@ export class HostedChats implements ChatSource, Hosting {
   }
 
   #withFollowers<S extends ChatSummary>(summary: S): S {
-    summary.attached = this.#followers.count(summary.sessionId);
+    summary.attached = this.attached(summary.sessionId);
     return summary;
   }
 

@@ -12,8 +12,8 @@ import type { DialPeer } from '../fleet/peer.js';
 import { Peers, type PeersOptions } from '../fleet/peers.js';
 import { CHAT_METHODS } from '../hosted/chat-methods.js';
 import { HostedChats } from '../hosted/hosted-chats.js';
+import { hostedRows } from '../hosted/hosted-rows.js';
 import { createLists, type Lists } from '../list/lists.js';
-import type { ListSource } from '../list/row-source.js';
 import { FlightRecorder } from '../trace/flight-recorder.js';
 import { traceMethods } from '../trace/trace-methods.js';
 import {
@@ -56,7 +56,7 @@ export class Hub {
   readonly peers: Peers;
   /** The WebSocket listener's address, once there is one. */
   listening: string | null = null;
-  readonly #sources: (ChatFinder & ListSource)[];
+  readonly #sources: ChatFinder[];
   readonly #lists: Lists;
   readonly #methods: Map<string, HubMethods[string]>;
   readonly #connections = new Set<HubConnection>();
@@ -98,7 +98,8 @@ export class Hub {
       savePeer: (name, peer) => base.home && editConfig(base.home.config, ['peers', name], peer),
     });
     this.#sources = [this.hosted, transcripts.source, this.peers];
-    this.#lists = createLists({ sources: this.#sources, resolve, runtime });
+    const sources = [hostedRows(this.hosted), transcripts.source, this.peers];
+    this.#lists = createLists({ sources, resolve, runtime });
     this.#methods = new Map(
       Object.entries({
         ...this.#ownMethods(),

@@ -1,19 +1,34 @@
 import { Observable, Subject, Subscription } from 'rxjs';
 import type { Clock } from '../../actors/runtime.js';
-import { isBusy } from '../../model/list/conditions.js';
-import { byRecency, byText, type Dated } from '../../model/list/selection.js';
-import { sortedMap } from '../../model/sorted.js';
+import { hashOf } from '../../io/chat-hash.js';
+import {
+  type ListFilter,
+  type ListOrder,
+  ORDERS,
+  type Place,
+  START,
+} from '../../model/list/selection.js';
+import { merged } from '../../model/sorted.js';
 import { chatKey } from '../../model/summary.js';
+import { HeldRows } from './held-rows.js';
 import type { ListRow } from './list-row.js';
 import type { Pacer } from './pacer.js';
-import { asRowSource, type ListSource, type RowChange, type RowSource } from './row-source.js';
+import {
+  asRowSource,
+  type ListSource,
+  type RowChange,
+  type RowSource,
+  type Shelf,
+} from './row-source.js';
 
-/** One source's rows. */
+type Named = Pick<ListRow, 'key' | 'hash' | 'peer'>;
+
+/** One source's rows, but for those on its shelf. */
 interface Layer {
   source: RowSource;
   rows: Map<string, ListRow>;
-  /** Chats deleted before the source was read through, which that read may still yield. */
-  purged: Set<string> | undefined;
+  /** Chats deleted or shelved before the source was read through, which that read may still yield. */
+  gone: Set<string> | undefined;
 }
 
 /**
@@ -21,11 +36,6 @@ interface Layer {
  * chat, the earlier source's row is the one listed. It reads nothing until it is first used.
  */
 export class ListIndex {
-  readonly byRecency = sortedMap<Dated, ListRow>(byRecency);
-  readonly byHash = sortedMap<string, ListRow>(byText);
-  /** The daemon's own chats alone. */
-  readonly byId = sortedMap<string, ListRow>(byText);
-  readonly busy = new Map<string, ListRow>();
   readonly startedAt: number;
 
   /** Changes to the listed rows. Subscribing does not load the index. */
@@ -35,10 +45,10 @@ export class ListIndex {
   });
 
   readonly #layers: Layer[];
-  readonly #clock: Clock;
+  readonly #held: HeldRows;
+  readonly #shelf: Shelf | undefined;
   readonly #pacer: Pacer;
   readonly #changes = new Subject<RowChange>();
-  readonly #leftBusyAt = new Map<string, number>();
   #tracking: Subscription | undefined;
   #loaded: Promise<void> | undefined;
 
@@ -46,9 +56,10 @@ export class ListIndex {
     this.#layers = sources.map((source) => ({
       source: asRowSource(source),
       rows: new Map(),
-      purged: new Set(),
+      gone: new Set(),
     }));
-    this.#clock = clock;
+    this.#held = new HeldRows(clock);
+    this.#shelf = this.#layers[0]?.source.shelf;
     this.#pacer = pacer;
     this.startedAt = clock.now();
   }
@@ -65,14 +76,49 @@ export class ListIndex {
     if (!localOnly) await Promise.all(this.#layers.map(({ source }) => source.settled?.()));
   }
 
+  get busy(): ReadonlyMap<string, ListRow> {
+    return this.#held.busy;
+  }
+
   wasBusySince(key: string, time: number): boolean {
-    return this.busy.has(key) || (this.#leftBusyAt.get(key) ?? -1) >= time;
+    return this.#held.wasBusySince(key, time);
+  }
+
+  /**
+   * Serves for one tick. Reading from the shelf is work that the pacer counts, and `filter` only
+   * spares some of it: rows that do not pass may still come.
+   */
+  after(order: ListOrder, place: Place, filter: ListFilter = {}): Iterable<ListRow> {
+    const held = this.#held.after(order, place);
+    if (!this.#shelf) return held;
+    return merged(this.#counted(this.#shelf.after(order, place, filter)), held, ORDERS[order]);
+  }
+
+  withHash(hash: string): ListRow | undefined {
+    return this.#held.withHash(hash) ?? this.#shelf?.withHash(hash);
+  }
+
+  /** The chats that are not a peer's. */
+  ownIds(): string[] {
+    const held = Array.from(this.#held.after('id', START), (row) => row.sessionId);
+    return held.concat(this.#shelf?.ids() ?? []);
+  }
+
+  ownCount(): number {
+    return this.#held.ownCount + (this.#shelf?.count() ?? 0);
   }
 
   close(): void {
     this.#tracking ??= new Subscription();
     this.#tracking.unsubscribe();
     this.#changes.complete();
+  }
+
+  *#counted(rows: Iterable<ListRow>): Iterable<ListRow> {
+    for (const row of rows) {
+      this.#pacer.spend(row.json.length);
+      yield row;
+    }
   }
 
   #track(): void {
@@ -85,55 +131,61 @@ export class ListIndex {
 
   async #readSources(): Promise<void> {
     for (const layer of this.#layers) {
-      if (!layer.purged) continue;
+      if (!layer.gone) continue;
       for (const row of await layer.source.rows()) {
         // A change that came meanwhile is newer than what is being read.
-        if (!layer.rows.has(row.key) && !layer.purged.has(row.key)) this.#put(layer, row.key, row);
+        if (!layer.rows.has(row.key) && !layer.gone.has(row.key)) this.#hold(layer, row);
         if (!this.#pacer.spend(row.json.length)) continue;
         await this.#pacer.rest();
         if (this.#tracking?.closed) return;
       }
-      layer.purged = undefined;
+      layer.gone = undefined;
     }
   }
 
   #apply(layer: Layer, change: RowChange): void {
-    if ('row' in change) {
-      const listed = this.#put(layer, change.row.key, change.row);
-      if (listed === change.row) this.#changes.next(change);
-      return;
+    if ('ref' in change) {
+      const key = chatKey(change.ref);
+      const hash = hashOf(key);
+      const before = this.#held.withHash(hash);
+      const uncovered = this.#release(layer, { ...change.ref, key, hash });
+      if (uncovered) {
+        if (uncovered !== before) this.#changes.next({ kind: 'status', seq: 0, row: uncovered });
+      } else if (!this.#isShelved({ ...change.ref, hash })) {
+        this.#held.forget(key);
+        this.#changes.next(change);
+      }
+    } else if (change.shelved) {
+      this.#release(layer, change.row);
+      this.#changes.next(change);
+    } else if (this.#hold(layer, change.row) === change.row) {
+      this.#changes.next(change);
     }
-    const key = chatKey(change.ref);
-    const before = this.#listed(key);
-    layer.purged?.add(key);
-    const uncovered = this.#put(layer, key, undefined);
-    if (!uncovered) this.#changes.next(change);
-    else if (uncovered !== before) this.#changes.next({ kind: 'status', seq: 0, row: uncovered });
   }
 
-  #listed(key: string): ListRow | undefined {
-    return this.#layers.find(({ rows }) => rows.has(key))?.rows.get(key);
+  #hold(layer: Layer, row: ListRow): ListRow | undefined {
+    layer.rows.set(row.key, row);
+    return this.#relist(row);
   }
 
-  /** Sets or removes one source's row, and gives the row that is now listed for its chat. */
-  #put(layer: Layer, key: string, row: ListRow | undefined): ListRow | undefined {
-    const before = this.#listed(key);
-    if (row) layer.rows.set(key, row);
-    else layer.rows.delete(key);
-    const after = this.#listed(key);
-    if (after === before) return after;
+  #release(layer: Layer, chat: Named): ListRow | undefined {
+    layer.rows.delete(chat.key);
+    layer.gone?.add(chat.key);
+    return this.#relist(chat);
+  }
 
-    if (before) this.byRecency.delete(before);
-    if (after) {
-      this.byRecency.set(after, after);
-      this.byHash.set(after.hash, after);
-      if (!after.peer) this.byId.set(key, after);
-      if (isBusy(after)) this.busy.set(key, after);
-      else if (this.busy.delete(key)) this.#leftBusyAt.set(key, this.#clock.now());
-    } else if (before) {
-      this.byHash.delete(before.hash);
-      for (const rows of [this.byId, this.busy, this.#leftBusyAt]) rows.delete(key);
-    }
+  /** Holds, and gives, the earliest source's row of a chat; or none, if that is on the shelf. */
+  #relist(chat: Named): ListRow | undefined {
+    const { key, hash } = chat;
+    const before = this.#held.withHash(hash);
+    const layer = this.#layers.find(({ rows }) => rows.has(key));
+    const isCovered = layer && !layer.source.shelf && this.#isShelved(chat);
+    const after = isCovered ? undefined : layer?.rows.get(key);
+    if (after !== before) this.#held.replace(before, after);
     return after;
+  }
+
+  #isShelved({ peer, hash }: Omit<Named, 'key'>): boolean {
+    return !peer && this.#shelf?.hasHash(hash) === true;
   }
 }

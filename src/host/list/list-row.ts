@@ -1,11 +1,12 @@
-import { hash } from 'node:crypto';
+import { hashOf } from '../../io/chat-hash.js';
 import type { Activity } from '../../model/list/conditions.js';
 import { STUB_CWD_CHARS } from '../../model/list/limits.js';
 import type { RowFormat } from '../../model/list/pager.js';
 import { maskSummary } from '../../model/list/secrets.js';
+import { listedAt, type Place } from '../../model/list/selection.js';
 import type { ChatStub } from '../../model/list/wire.js';
 import { measure, measureJson, type Spliced, spliced } from '../../model/spliced.js';
-import { type ChatRef, type ChatSummary, chatKey } from '../../model/summary.js';
+import { type ChatSummary, chatKey } from '../../model/summary.js';
 import { head } from '../../model/text.js';
 
 /** One way of showing a row. */
@@ -21,13 +22,10 @@ interface Wording {
  * A summary as the daemon keeps it: serialized once, beside the few fields that lists look at.
  * The text is held as UTF-8 outside the heap, which would otherwise grow to a multiple of it.
  */
-export interface ListRow extends ChatRef, Activity, Wording {
+export interface ListRow extends Place, Activity, Wording {
   key: string;
-  /** 32 hex digits that order a walk, because nothing that happens to the chat changes them. */
-  hash: string;
   name: string;
   cwd: string;
-  updatedAt: number;
   stateSeq: number;
   /** What differs for a reader that may not see secrets, if there are any. */
   masked: Wording | undefined;
@@ -42,19 +40,17 @@ export interface RowView {
 type Allocate = (bytes: number) => Buffer;
 
 function worded(
-  members: { title?: string | null },
+  text: string,
+  title: string | null | undefined,
   toolsMember: string,
   allocate: Allocate,
 ): Wording {
-  const text = JSON.stringify(members);
   const toolsAt = Buffer.byteLength(text) - '}'.length;
   const json = allocate(toolsAt + Buffer.byteLength(toolsMember));
   json.write(text, 0, toolsAt);
   json.write(toolsMember, toolsAt);
-  return { json, toolsAt, title: members.title ?? null };
+  return { json, toolsAt, title: title ?? null };
 }
-
-export const hashOf = (key: string): string => hash('sha256', key, 'buffer').toString('hex', 0, 16);
 
 /** A row's tools, parsed again. */
 export function toolsOf({ json, toolsAt }: ListRow): unknown {
@@ -63,32 +59,42 @@ export function toolsOf({ json, toolsAt }: ListRow): unknown {
 
 type Listable = Pick<ChatStub, 'sessionId' | 'status' | 'updatedAt'> & Partial<ChatSummary>;
 
+/** What is known of a summary already, and need not be worked out again. */
+export interface Known {
+  hash?: string;
+  /** Its JSON, without `status` and `tools`. */
+  text?: string;
+}
+
+const textOf = ({ status: _, tools: __, ...members }: Listable): string => JSON.stringify(members);
+
 /** By default a row has memory of its own: from Node's pool, it would keep its dead neighbours'. */
 export function toListRow(
-  { status, tools, ...members }: Listable,
+  summary: Listable,
   allocate: Allocate = Buffer.allocUnsafeSlow,
+  { hash, text = textOf(summary) }: Known = {},
 ): ListRow {
-  const key = chatKey(members);
-  const masked = maskSummary(members);
-  const toolsMember = tools === undefined ? '' : `,"tools":${JSON.stringify(tools)}`;
-  const { json, toolsAt, title } = worded(members, toolsMember, allocate);
+  const key = chatKey(summary);
+  const masked = maskSummary(summary);
+  const tools = summary.tools === undefined ? '' : `,"tools":${JSON.stringify(summary.tools)}`;
+  const { json, toolsAt, title } = worded(text, summary.title, tools, allocate);
   return {
     key,
-    hash: hashOf(key),
-    sessionId: members.sessionId,
-    peer: members.peer,
-    name: members.name ?? key,
-    cwd: members.cwd ?? '',
-    status,
-    updatedAt: Math.max(0, Math.floor(members.updatedAt)),
-    stateSeq: members.stateSeq ?? 0,
-    unread: members.unread ?? false,
-    working: Boolean(members.turn || members.queued),
-    asking: Boolean(members.pendingPermissions),
+    hash: hash ?? hashOf(key),
+    sessionId: summary.sessionId,
+    peer: summary.peer,
+    name: summary.name ?? key,
+    cwd: summary.cwd ?? '',
+    status: summary.status,
+    updatedAt: listedAt(summary),
+    stateSeq: summary.stateSeq ?? 0,
+    unread: summary.unread ?? false,
+    working: Boolean(summary.turn || summary.queued),
+    asking: Boolean(summary.pendingPermissions),
     json,
     toolsAt,
     title,
-    masked: masked === members ? undefined : worded(masked, toolsMember, allocate),
+    masked: masked === summary ? undefined : worded(textOf(masked), masked.title, tools, allocate),
   };
 }
 

@@ -2,17 +2,17 @@ import type { Runtime } from '../../actors/runtime.js';
 import { RawJson } from '../../io/rpc.js';
 import { invalidParams } from '../../model/errors.js';
 import type { RowFormat } from '../../model/list/pager.js';
-import { passes } from '../../model/list/selection.js';
 import { LIST_PARAMS, type ListParams, SELECTION_PARAMS } from '../../model/list/wire.js';
 import { parseParams } from '../../model/params.js';
 import { arrayOf, measureJson, type Spliced, spliced } from '../../model/spliced.js';
 import type { Caller, Chat, MethodTable } from '../hub/source.js';
 import { ListIndex } from './list-index.js';
 import { acpFormat, type ListRow, type RowView, summaryFormat } from './list-row.js';
-import { Pacer } from './pacer.js';
+import { Pacer, type Sliced } from './pacer.js';
+import { type PageQuery, readPage } from './read-page.js';
 import type { ListSource } from './row-source.js';
 import { waitReply } from './wait-reply.js';
-import { pageOf, type Walk, walksFor } from './walks.js';
+import { type Walk, walkFor } from './walks.js';
 import { Watchers } from './watchers.js';
 
 export interface ListsOptions {
@@ -40,24 +40,26 @@ export function createLists({ sources, resolve, runtime: { clock } }: ListsOptio
   const index = new ListIndex(sources, clock, pacer);
   const watchers = new Watchers(index, resolve);
 
-  const reply = (caller: Caller, write: () => Spliced): Promise<RawJson> =>
-    caller.bulky(async () => new RawJson(await pacer.inTurn(write)));
+  const reply = (caller: Caller, job: Sliced<Spliced>): Promise<RawJson> =>
+    caller.bulky(async () => new RawJson(await pacer.run(job, caller.signal)));
+
+  function* listReply(query: PageQuery<Spliced>): Sliced<Spliced> {
+    const { items, nextCursor } = yield* readPage({ index, pacer }, query);
+    const cursor = spliced`,"nextCursor":${measureJson(nextCursor ?? null)}`;
+    return spliced`{"sessions":${arrayOf(items)}${nextCursor || query.bounds.limit ? cursor : ''}}`;
+  }
 
   async function list(
     caller: Caller,
     params: ListParams<'_acpmux/sessions'> & { cwd?: string },
-    walks: Walk[],
+    walk: Walk,
     format: RowFormat<ListRow>,
   ): Promise<RawJson> {
     const { limit, cwd } = params;
-    const keeps = (row: ListRow) => passes(params, row) && (!cwd || row.cwd === cwd);
+    const keeps = (row: ListRow) => !cwd || row.cwd === cwd;
+    const bounds = { limit, pageBytes: params._meta?.statechat?.pageBytes };
     await index.load(params);
-    return reply(caller, () => {
-      const bounds = { limit, pageBytes: params._meta?.statechat?.pageBytes };
-      const { items, nextCursor } = pageOf(index, walks, keeps, format, bounds);
-      const cursor = spliced`,"nextCursor":${measureJson(nextCursor ?? null)}`;
-      return spliced`{"sessions":${arrayOf(items)}${nextCursor || limit ? cursor : ''}}`;
-    });
+    return reply(caller, listReply({ walk, filter: params, keeps, format, bounds }));
   }
 
   const methods: MethodTable = {
@@ -68,7 +70,7 @@ export function createLists({ sources, resolve, runtime: { clock } }: ListsOptio
         throw invalidParams('params.invalid', message);
       }
       const format = summaryFormat(viewFor(caller, params.withTools));
-      return list(caller, params, walksFor(params), format);
+      return list(caller, params, walkFor(params), format);
     },
 
     '_acpmux/watch'(given, caller) {
@@ -78,22 +80,22 @@ export function createLists({ sources, resolve, runtime: { clock } }: ListsOptio
         const message = `A watch covers every chat, so it takes no ${refused}. Use _acpmux/sessions.`;
         throw invalidParams('params.invalid', message);
       }
-      const walks = walksFor(params);
+      const walk = walkFor(params);
       const view = viewFor(caller, params.withTools);
       const localOnly = params._meta?.statechat?.localOnly ?? false;
       if (params.enabled === false) watchers.remove(caller);
       else watchers.add(caller, { ...view, localOnly });
-      return list(caller, { ...params, localOnly }, walks, summaryFormat(view));
+      return list(caller, { ...params, localOnly }, walk, summaryFormat(view));
     },
 
     'session/list'(given, caller) {
       const params = parseParams(LIST_PARAMS['session/list'], given);
-      return list(caller, params, walksFor(params), acpFormat(viewFor(caller)));
+      return list(caller, params, walkFor(params), acpFormat(viewFor(caller)));
     },
 
     async '_acpmux/wait'(given, caller) {
       const params = parseParams(LIST_PARAMS['_acpmux/wait'], given);
-      const context = { index, resolve, clock, signal: caller.signal };
+      const context = { index, pacer, resolve, clock, signal: caller.signal };
       return reply(caller, await waitReply(params, viewFor(caller), context));
     },
   };

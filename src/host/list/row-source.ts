@@ -1,5 +1,6 @@
 import { map, type Observable } from 'rxjs';
 import { MAX_NAME_CHARS } from '../../model/limits.js';
+import type { ListFilter, ListOrder, Place } from '../../model/list/selection.js';
 import type { ChatRef } from '../../model/summary.js';
 import type { ChatSource } from '../hub/source.js';
 import { type ListRow, toListRow } from './list-row.js';
@@ -13,7 +14,13 @@ export interface ChangeCause {
 }
 
 /** A row that is new or changed, or a chat that is gone. */
-export type RowChange = (ChangeCause & { row: ListRow }) | { kind: 'purged'; ref: ChatRef };
+export type RowChange =
+  | (ChangeCause & {
+      row: ListRow;
+      /** Set if the source's `shelf` has the row from now on. */
+      shelved?: boolean;
+    })
+  | { kind: 'purged'; ref: ChatRef };
 
 /** A cause as another daemon stated it, if it did. */
 export function causeOf(kind: unknown, seq: unknown): ChangeCause {
@@ -23,10 +30,23 @@ export function causeOf(kind: unknown, seq: unknown): ChangeCause {
 
 export const refOf = (change: RowChange): ChatRef => ('ref' in change ? change.ref : change.row);
 
+/** Rows of a daemon's own that lie sorted on disk, and are read for each page instead of being held. */
+export interface Shelf {
+  /** Must be ended or returned in the tick in which it was begun. */
+  after(order: ListOrder, place: Place, filter: ListFilter): Iterable<ListRow>;
+  withHash(hash: string): ListRow | undefined;
+  hasHash(hash: string): boolean;
+  ids(): string[];
+  count(): number;
+}
+
 /** A source that holds serialized rows itself, which the index then shares instead of copying. */
 export interface RowSource {
+  /** All that are not on its shelf. */
   rows(): Iterable<ListRow> | Promise<Iterable<ListRow>>;
   readonly rowChanges: Observable<RowChange>;
+  /** Only the first source may have one. */
+  readonly shelf?: Shelf;
   /** Resolves once a first list need no longer wait for the source's hosts to answer. */
   settled?(): Promise<void>;
 }

@@ -1,22 +1,26 @@
-import type { RowFormat } from '../../model/list/pager.js';
+import { type PageBounds, PageDraft, type RowFormat } from '../../model/list/pager.js';
 import { byText } from '../../model/list/selection.js';
 import { arrayOf, measureJson, type Spliced, spliced } from '../../model/spliced.js';
 import { chatKey } from '../../model/summary.js';
 import { type ListRow, type RowView, rowJson, stubOf } from './list-row.js';
+import type { Sliced } from './pacer.js';
+import { type ReadPage, readPage } from './read-page.js';
 import {
   conditionsMet,
   namedChats,
   type WaitContext,
   type WaitedRow,
+  type WaitOutcome,
   type WaitParams,
   waitForConditions,
 } from './wait.js';
-import { badCursor, hashWalk, pageOf, shortHash, type Walk } from './walks.js';
+import { badCursor, hashWalk, shortHash, type Walk } from './walks.js';
 
-interface WaitPages {
-  walks: Walk[];
-  keeps(row: ListRow): boolean;
-  timedOut: boolean;
+type WaitItem = Spliced & { resolved: boolean };
+
+interface Paging {
+  format: RowFormat<WaitedRow, WaitItem>;
+  bounds: PageBounds;
 }
 
 /** `w<when the wait began>.<the row that led the first page, unless it timed out>.<last row>` */
@@ -27,19 +31,23 @@ function cursorsOf(startedAt: number, leader: string): Walk['cursorAfter'] {
     `w${startedAt.toString(16)}.${leader}.${shortHash(row) === leader ? '' : row.hash}`;
 }
 
-async function firstPage(params: WaitParams, context: WaitContext): Promise<WaitPages> {
-  const { rows, leader, timedOut, startedAt } = await waitForConditions(params, context);
-  const cursorAfter = cursorsOf(startedAt, leader ? shortHash(leader) : '');
+function written({ items, nextCursor }: ReadPage<WaitItem>, timedOut: boolean): Spliced {
+  const resolved = arrayOf(items.filter((item) => item.resolved));
+  const rest = JSON.stringify({ timedOut, nextCursor }).slice(1);
+  return spliced`{"sessions":${arrayOf(items)},"resolved":${resolved},${rest}`;
+}
+
+/** Its rows are in memory, so one slice is enough. */
+function* firstPage(outcome: WaitOutcome, { format, bounds }: Paging): Sliced<Spliced> {
+  const { rows, leader, timedOut, startedAt } = outcome;
+  const draft = new PageDraft(format, bounds);
+  for (const row of rows) draft.add(row);
   // A reader that takes only the first page still learns what ended its wait.
   const place = (row: ListRow): string => (row === leader ? '' : row.hash);
-  return {
-    walks: [
-      { rows: () => rows, cursorAfter },
-      { rows: () => rows.toSorted((a, b) => byText(place(a), place(b))), cursorAfter },
-    ],
-    keeps: () => true,
-    timedOut,
-  };
+  const isCut = draft.overflows;
+  const { items, cutAt } = draft.finish((a, b) => (isCut ? byText(place(a), place(b)) : 0));
+  const nextCursor = cutAt && cursorsOf(startedAt, leader ? shortHash(leader) : '')(cutAt);
+  return written({ items, nextCursor }, timedOut);
 }
 
 /** Nothing was kept of the wait, so the rest of its chats are read from the index as they are now. */
@@ -47,7 +55,8 @@ async function laterPage(
   cursor: string,
   params: WaitParams,
   context: WaitContext,
-): Promise<WaitPages> {
+  paging: Paging,
+): Promise<Sliced<Spliced>> {
   const { index } = context;
   const [, time = '', leader = '', after] = CURSOR.exec(cursor) ?? [];
   const startedAt = Number.parseInt(time, 16);
@@ -55,16 +64,14 @@ async function laterPage(
   if (!(startedAt >= Math.floor(index.startedAt))) throw badCursor(cursor);
   const named = new Set((await namedChats(params, context)).map(({ ref }) => chatKey(ref)));
   await index.load();
-  return {
-    walks: [{ rows: hashWalk(after).rows, cursorAfter: cursorsOf(startedAt, leader) }],
-    keeps: (row) =>
-      (named.size ? named.has(row.key) : index.wasBusySince(row.key, startedAt)) &&
-      shortHash(row) !== leader,
-    timedOut: leader === '',
-  };
+  const walk = { ...hashWalk(after), cursorAfter: cursorsOf(startedAt, leader) };
+  const keeps = (row: ListRow): boolean =>
+    (named.size ? named.has(row.key) : index.wasBusySince(row.key, startedAt)) &&
+    shortHash(row) !== leader;
+  return (function* () {
+    return written(yield* readPage(context, { ...paging, walk, filter: {}, keeps }), leader === '');
+  })();
 }
-
-type WaitItem = Spliced & { resolved: boolean };
 
 function waitFormat(params: WaitParams, view: RowView): RowFormat<WaitedRow, WaitItem> {
   const verdictOn = (row: WaitedRow) => {
@@ -86,21 +93,14 @@ function waitFormat(params: WaitParams, view: RowView): RowFormat<WaitedRow, Wai
   };
 }
 
-/** Waits, unless the params hold a cursor, and gives the function that writes the reply. */
+/** Waits, unless the params hold a cursor, and gives the job that writes the reply. */
 export async function waitReply(
   params: WaitParams,
   view: RowView,
   context: WaitContext,
-): Promise<() => Spliced> {
-  const { walks, keeps, timedOut } = await (params.cursor
-    ? laterPage(params.cursor, params, context)
-    : firstPage(params, context));
-  return () => {
-    const format = waitFormat(params, view);
-    const bounds = { pageBytes: params._meta?.statechat?.pageBytes };
-    const { items, nextCursor } = pageOf(context.index, walks, keeps, format, bounds);
-    const resolved = arrayOf(items.filter((item) => item.resolved));
-    const rest = JSON.stringify({ timedOut, nextCursor }).slice(1);
-    return spliced`{"sessions":${arrayOf(items)},"resolved":${resolved},${rest}`;
-  };
+): Promise<Sliced<Spliced>> {
+  const bounds = { pageBytes: params._meta?.statechat?.pageBytes };
+  const paging = { format: waitFormat(params, view), bounds };
+  if (params.cursor) return laterPage(params.cursor, params, context, paging);
+  return firstPage(await waitForConditions(params, context), paging);
 }

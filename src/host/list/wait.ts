@@ -18,6 +18,7 @@ import { type ChatDetail, type ChatRef, chatKey } from '../../model/summary.js';
 import type { Chat } from '../hub/source.js';
 import type { ListIndex } from './list-index.js';
 import { type ListRow, toListRow } from './list-row.js';
+import type { Pacer } from './pacer.js';
 import { refOf } from './row-source.js';
 
 export type WaitParams = ListParams<'_acpmux/wait'>;
@@ -25,6 +26,7 @@ export type WaitedRow = ListRow & { missing?: true };
 
 export interface WaitContext {
   index: ListIndex;
+  pacer: Pacer;
   resolve(key: string): Promise<Chat>;
   clock: Clock;
   signal: AbortSignal;

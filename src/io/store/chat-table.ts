@@ -6,9 +6,13 @@ import {
   splitDetail,
 } from '../../model/hosted-chat.js';
 import { PREFIX_MATCHES } from '../../model/limits.js';
+import { listedAt } from '../../model/list/selection.js';
 import type { ChatDetail, ChatSummary } from '../../model/summary.js';
+import { hashOf } from '../chat-hash.js';
+import { fromColumns, type SummaryColumns, toColumns } from './summary-columns.js';
 
-const SUMMARY_BATCH_ROWS = 500;
+const recencyOf = (summary: ChatSummary): number | null =>
+  isUnsettled(summary) ? null : -listedAt(summary);
 
 /** A chat as it is stored. `id` is its row, which the other tables refer to. */
 export interface StoredChat {
@@ -25,23 +29,20 @@ export class ChatTable {
     const column = <T>(source: string) => db.prepare<unknown[], T>(source).pluck();
     this.#sql = {
       insert: db.prepare(
-        'INSERT INTO chats (session_id, name, creation_key, summary) VALUES (?, ?, ?, ?)',
+        `INSERT INTO chats (session_id, name, creation_key, hash, status, summary) VALUES (?, ?, ?, ?, '', '')`,
       ),
-      setSummary: db.prepare('UPDATE chats SET summary = ? WHERE id = ?'),
+      setSummary: db.prepare('UPDATE chats SET status = ?, summary = ? WHERE id = ?'),
       // Apart, because naming an indexed column rewrites its index even if the value is the same.
-      setUnsettled: db.prepare('UPDATE chats SET unsettled = ? WHERE id = ?'),
+      setRecency: db.prepare('UPDATE chats SET recency = ? WHERE id = ?'),
       setName: db.prepare('UPDATE chats SET name = ? WHERE id = ?'),
       setDetails: db.prepare('INSERT OR REPLACE INTO chat_details VALUES (?, ?, ?)'),
       addAgentSession: db.prepare('INSERT OR REPLACE INTO agent_sessions VALUES (?, ?)'),
       remove: db.prepare('DELETE FROM chats WHERE id = ?'),
-      load: db.prepare<[string], { id: number; summary: string; extras: string; setup: string }>(
-        'SELECT id, summary, extras, setup FROM chats JOIN chat_details ON chat = id WHERE session_id = ?',
+      load: db.prepare<[string], SummaryColumns & { id: number; extras: string; setup: string }>(
+        'SELECT id, status, summary, extras, setup FROM chats JOIN chat_details ON chat = id WHERE session_id = ?',
       ),
-      head: db.prepare<[string], { id: number; summary: string }>(
-        'SELECT id, summary FROM chats WHERE session_id = ?',
-      ),
-      summaries: db.prepare<[number], { id: number; summary: string }>(
-        `SELECT id, summary FROM chats WHERE id > ? ORDER BY id LIMIT ${SUMMARY_BATCH_ROWS}`,
+      head: db.prepare<[string], SummaryColumns>(
+        'SELECT status, summary FROM chats WHERE session_id = ?',
       ),
       withId: column<string>('SELECT session_id FROM chats WHERE session_id = ?'),
       withName: column<string>('SELECT session_id FROM chats WHERE name = ?'),
@@ -53,26 +54,25 @@ export class ChatTable {
       owner: column<string>(
         'SELECT session_id FROM agent_sessions JOIN chats ON chat = id WHERE agent_session_id = ?',
       ),
-      unsettled: column<string>('SELECT session_id FROM chats WHERE unsettled'),
+      unsettled: column<string>('SELECT session_id FROM chats WHERE recency IS NULL ORDER BY id'),
       count: column<number>('SELECT count(*) FROM chats'),
       created: column<number>("SELECT seq FROM sqlite_sequence WHERE name = 'chats'"),
     };
   }
 
   insert(detail: ChatDetail, setup: ChatSetup, creationKey: string | undefined): void {
-    const summary = JSON.stringify(splitDetail(detail).summary);
-    const row = this.#sql.insert.run(detail.sessionId, detail.name, creationKey ?? null, summary);
+    const { sessionId, name } = detail;
+    const row = this.#sql.insert.run(sessionId, name, creationKey ?? null, hashOf(sessionId));
     this.update({ id: Number(row.lastInsertRowid), detail, setup });
   }
 
   /** Writes what differs from `before`, comparing by identity. */
   update({ id, detail, setup }: StoredChat, before?: StoredChat): void {
     const { summary, extras } = splitDetail(detail);
-    this.#sql.setSummary.run(JSON.stringify(summary), id);
-    const unsettled = isUnsettled(summary);
-    if (!before || unsettled !== isUnsettled(before.detail)) {
-      this.#sql.setUnsettled.run(Number(unsettled), id);
-    }
+    const columns = toColumns(summary);
+    this.#sql.setSummary.run(columns.status, columns.summary, id);
+    const recency = recencyOf(summary);
+    if (!before || recency !== recencyOf(before.detail)) this.#sql.setRecency.run(recency, id);
     if (before && detail.name !== before.detail.name) this.#sql.setName.run(detail.name, id);
     const agentSessionId = detail._meta?.statechat?.agentSessionId;
     if (agentSessionId && detail._meta !== before?.detail._meta) {
@@ -91,21 +91,13 @@ export class ChatTable {
   load(sessionId: string): StoredChat | undefined {
     const row = this.#sql.load.get(sessionId);
     if (!row) return undefined;
-    const detail = { ...JSON.parse(row.summary), ...JSON.parse(row.extras) } as ChatDetail;
+    const detail = { ...fromColumns(row), ...JSON.parse(row.extras) } as ChatDetail;
     return { id: row.id, detail, setup: JSON.parse(row.setup) as ChatSetup };
   }
 
   summary(sessionId: string): ChatSummary | undefined {
     const row = this.#sql.head.get(sessionId);
-    return row && (JSON.parse(row.summary) as ChatSummary);
-  }
-
-  /** Holds no statement open between rows, so it may be consumed across ticks. */
-  *summaries(): Iterable<ChatSummary> {
-    for (let rows = this.#sql.summaries.all(0); rows.length > 0; ) {
-      for (const row of rows) yield JSON.parse(row.summary) as ChatSummary;
-      rows = this.#sql.summaries.all(rows.at(-1)?.id ?? 0);
-    }
+    return row && fromColumns(row);
   }
 
   /** The id of the chat that has this id or, failing that, this name. */

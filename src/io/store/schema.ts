@@ -12,10 +12,15 @@ export const MIGRATIONS: readonly string[] = [
     session_id TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL UNIQUE,
     creation_key TEXT UNIQUE,
-    unsettled INTEGER NOT NULL DEFAULT 0,
+    hash TEXT NOT NULL UNIQUE,
+    -- Minus updatedAt, so that the newest comes first. Null while the chat is unsettled: it then
+    -- changes with every commit, which should not cost an index too.
+    recency INTEGER,
+    -- Apart from the summary, whose text a list takes as it is.
+    status TEXT NOT NULL,
     summary TEXT NOT NULL
   );
-  CREATE INDEX chats_unsettled ON chats (id) WHERE unsettled;
+  CREATE INDEX chats_by_recency ON chats (recency, session_id);
 
   -- Apart from chats, because it is large and seldom changes.
   CREATE TABLE chat_details (

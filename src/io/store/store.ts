@@ -4,11 +4,13 @@ import { ChatTable } from './chat-table.js';
 import { openDatabase, storeError } from './open-database.js';
 import { PromptTable } from './prompt-table.js';
 import { RecordTable } from './record-table.js';
+import { SettledChats } from './settled-chats.js';
 
 /** Everything that a hub keeps, in one SQLite database. */
 export class Store {
   readonly daemonId: string;
   readonly chats: ChatTable;
+  readonly settled: SettledChats;
   readonly records: RecordTable;
   readonly prompts: PromptTable;
   readonly #db: Database;
@@ -20,6 +22,7 @@ export class Store {
     try {
       this.daemonId = db.prepare('SELECT daemon_id FROM identity').pluck().get() as string;
       this.chats = new ChatTable(db);
+      this.settled = new SettledChats(db);
       this.records = new RecordTable(db);
       this.prompts = new PromptTable(db);
     } catch (error) {

@@ -16,14 +16,6 @@ export interface PageBounds {
   limit?: number;
   /** The size that the reader prefers. A single row may exceed it. */
   pageBytes?: number;
-  /** The size that nothing exceeds. A row that would goes as its stub. */
-  maxBytes?: number;
-}
-
-export interface Page<Row, Item extends Spliced = Spliced> {
-  items: Item[];
-  /** The page's last row, if there are more after it. */
-  cutAt?: Row;
 }
 
 /** A row as it is, or its stub if no page of this size can hold it. */
@@ -44,22 +36,54 @@ function costOf<Item extends Spliced>(
   return cost ? cost(item) : item.bytes;
 }
 
-/** Takes rows until a bound is reached. A page of a list that is not empty holds at least one. */
-export function fillPage<Row, Item extends Spliced>(
-  rows: Iterable<Row>,
-  format: RowFormat<Row, Item>,
-  { limit, maxBytes = MAX_LIST_PAGE_BYTES, pageBytes = maxBytes }: PageBounds,
-): Page<Row, Item> {
-  const items: Item[] = [];
-  let room = Math.min(pageBytes, maxBytes) - PAGE_ENVELOPE_BYTES;
-  let last: Row | undefined;
-  for (const row of rows) {
-    if (items.length === limit) return { items, cutAt: last };
-    const item = wholeOrStub(row, format, maxBytes);
-    room -= costOf(item, format) + ','.length;
-    if (room < 0 && items.length > 0) return { items, cutAt: last };
-    items.push(item);
-    last = row;
+interface Entry<Row, Item> {
+  row: Row;
+  item: Item;
+}
+
+/** The rows that are being gathered for one page. */
+export class PageDraft<Row extends { key: string }, Item extends Spliced = Spliced> {
+  readonly #entries = new Map<string, Entry<Row, Item>>();
+  readonly #format: RowFormat<Row, Item>;
+  readonly #limit: number;
+  #room: number;
+
+  constructor(
+    format: RowFormat<Row, Item>,
+    { limit, pageBytes = MAX_LIST_PAGE_BYTES }: PageBounds,
+  ) {
+    this.#format = format;
+    this.#limit = limit ?? Number.POSITIVE_INFINITY;
+    this.#room = Math.min(pageBytes, MAX_LIST_PAGE_BYTES) - PAGE_ENVELOPE_BYTES;
   }
-  return { items };
+
+  /** Whether it has more than a page holds. A page of a list that is not empty holds at least one. */
+  get overflows(): boolean {
+    const { size } = this.#entries;
+    return size > this.#limit || (size > 1 && this.#room < 0);
+  }
+
+  add(row: Row): void {
+    const item = wholeOrStub(row, this.#format);
+    this.#entries.set(row.key, { row, item });
+    this.#room -= costOf(item, this.#format) + ','.length;
+  }
+
+  remove(key: string): void {
+    const entry = this.#entries.get(key);
+    if (!entry) return;
+    this.#entries.delete(key);
+    this.#room += costOf(entry.item, this.#format) + ','.length;
+  }
+
+  /** Sorts the rows and takes the first that fit. `cutAt` is the last of those, if any is left out. */
+  finish(compare: (a: Row, b: Row) => number): { items: Item[]; cutAt?: Row } {
+    const entries = [...this.#entries.values()].sort((a, b) => compare(a.row, b.row));
+    const isCut = this.overflows;
+    while (this.overflows) this.remove(entries.pop()?.row.key ?? '');
+    return {
+      items: entries.map(({ item }) => item),
+      cutAt: isCut ? entries.at(-1)?.row : undefined,
+    };
+  }
 }

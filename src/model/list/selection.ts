@@ -37,3 +37,23 @@ export function byRecency(a: Dated, b: Dated): number {
     byText(a.peer ?? '', b.peer ?? '')
   );
 }
+
+/** A whole number that a cursor can hold, whatever clock the chat was dated by. */
+export const listedAt = ({ updatedAt }: Dated): number => Math.max(0, Math.floor(updatedAt));
+
+/** Where a chat stands in each order. */
+export interface Place extends Dated {
+  hash: string;
+}
+
+/** Before every chat, in each order. */
+export const START: Place = { updatedAt: Number.POSITIVE_INFINITY, sessionId: '', hash: '' };
+
+export type ListOrder = 'recency' | 'hash' | 'id';
+
+/** `id` orders only a daemon's own chats, because two hosts may use the same one. */
+export const ORDERS: Record<ListOrder, (a: Place, b: Place) => number> = {
+  recency: byRecency,
+  hash: (a, b) => byText(a.hash, b.hash),
+  id: (a, b) => byText(a.sessionId, b.sessionId),
+};

@@ -1,4 +1,5 @@
 import type { Clock } from '../../../actors/runtime.js';
+import { hashOf } from '../../../io/chat-hash.js';
 import type { Bucket, BucketEntry } from '../../../io/nats-bucket.js';
 import { bytesOf } from '../../../io/spliced-bytes.js';
 import { StatechatError } from '../../../model/errors.js';
@@ -19,7 +20,7 @@ import {
 } from '../../../model/fleet/limits.js';
 import { wholeOrStub } from '../../../model/list/pager.js';
 import type { ListIndex } from '../../list/list-index.js';
-import { hashOf, summaryFormat, withMember } from '../../list/list-row.js';
+import { summaryFormat, withMember } from '../../list/list-row.js';
 import type { ChangeCause } from '../../list/row-source.js';
 import type { FleetSeal } from './seal.js';
 
@@ -77,7 +78,7 @@ export class Publisher {
   /** Fails if the entry is not as we left it, which is how a rebuilt bucket is noticed. */
   async beat(state: HostEntry['state']): Promise<void> {
     const { bucket, seal, index, name, host } = this.#options;
-    const chats = this.#hasWrittenAll ? index.byId.size : null;
+    const chats = this.#hasWrittenAll ? index.ownCount() : null;
     const entry: HostEntry = { ...this.#nextVersion(), ...host, state, chats };
     const key = hostKey(name);
     // Nothing follows a farewell, and a heartbeat may still be on its way.
@@ -89,7 +90,7 @@ export class Publisher {
   async writeAll(): Promise<void> {
     const { bucket, index, name } = this.#options;
     await index.load({ localOnly: true });
-    for (const id of index.byId.keysArray()) this.#due.set(id, this.#due.get(id));
+    for (const id of index.ownIds()) this.#due.set(id, this.#due.get(id));
     await this.#drain();
     await bucket.purge(allChatsOf(name), this.joinedAt);
     this.#hasWrittenAll = true;
@@ -112,7 +113,7 @@ export class Publisher {
       this.#echoed = { generation: opened.generation, count: opened.count };
       return undefined;
     }
-    const row = index.byHash.get(hash);
+    const row = index.withHash(hash);
     const sessionId = opened?.sessionId ?? (row?.peer ? undefined : row?.sessionId);
     return sessionId ? this.write(sessionId) : undefined;
   }
@@ -138,13 +139,14 @@ export class Publisher {
 
   #put(sessionId: string, cause: ChangeCause | undefined): Promise<number> {
     const { bucket, seal, index, name } = this.#options;
-    const row = index.byId.get(sessionId);
+    const hash = hashOf(sessionId);
+    const row = index.withHash(hash);
     const maxBytes = Math.min(MAX_ENTRY_BYTES, bucket.maxValueBytes);
     const own = { ...this.#nextVersion(), sessionId, ...cause };
     const json = row
       ? bytesOf(withMember(own, 'session', wholeOrStub(row, FORMAT, maxBytes)))
       : JSON.stringify(own);
-    const key = chatEntryKey(name, row?.hash ?? hashOf(sessionId));
+    const key = chatEntryKey(name, hash);
     return bucket.put(key, seal.sign(key, json));
   }
 

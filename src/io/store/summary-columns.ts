@@ -1,0 +1,16 @@
+import type { ChatStatus, ChatSummary } from '../../model/summary.js';
+
+/** A summary as it is stored. */
+export interface SummaryColumns {
+  status: ChatStatus;
+  /** The JSON of the rest, without `attached`, which no restart outlives. */
+  summary: string;
+}
+
+export function toColumns({ status, attached: _, ...rest }: ChatSummary): SummaryColumns {
+  return { status, summary: JSON.stringify(rest) };
+}
+
+export function fromColumns({ status, summary }: SummaryColumns): ChatSummary {
+  return Object.assign(JSON.parse(summary) as ChatSummary, { status, attached: 0 });
+}
