@@ -16,7 +16,7 @@ const stamp = Buffer.from(BUNDLE_HASH);
 const args = process.argv.slice(2);
 const verb = args.find((word) => /^[a-z]+$/.test(word));
 const home = homeAt().dir;
-// V8 refuses bytecode that was made under other flags, and a daemon is started with one.
+// V8 refuses bytecode that was made under other flags, and a daemon is started with some.
 const cache = join(home, 'cache', `${verb}${process.execArgv.length > 0 ? '-flagged' : ''}.v8`);
 
 function keptBytecode(): Buffer | undefined {

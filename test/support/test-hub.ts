@@ -35,9 +35,9 @@ export async function testHub({ script = testScript, agent = {}, ran = [], ...op
     expect(errors).toEqual([]);
   });
 
-  const connect = () => {
+  const connect = (origin = undefined) => {
     const [ours, theirs] = memoryChannels();
-    hub.accept(theirs);
+    hub.accept(theirs, origin);
     return wireClient(ours);
   };
   /** Another hub on what a crash now would leave. The two share `ran`. */

@@ -6,8 +6,11 @@ import { programPath } from '../../io/program-path.js';
 import { fromWireError, messageOf, StatechatError, type WireError } from '../../model/errors.js';
 
 const MAX_LOG_BYTES = 4 * 1024 * 1024;
-/** By default V8 lets the heap grow to several times what is live before it collects. */
-const HEAP_FLAG = '--heap-growing-percent=20';
+/**
+ * By default V8 lets the heap grow to several times what is live before it collects, and keeps the
+ * 32 MB of young space that one burst of work made it take.
+ */
+const HEAP_FLAGS = ['--heap-growing-percent=20', '--max-semi-space-size=8'];
 
 /** What a daemon tells the command that started it: nothing wrong, or why it cannot serve. */
 export interface StartReport {
@@ -32,7 +35,7 @@ function openLog({ dir, log }: Home): number {
 export function startDetached(home: Home, signal: AbortSignal): Promise<void> {
   signal.throwIfAborted();
   const log = openLog(home);
-  const child = spawn(process.execPath, [HEAP_FLAG, programPath('cli'), 'daemon', 'run'], {
+  const child = spawn(process.execPath, [...HEAP_FLAGS, programPath('cli'), 'daemon', 'run'], {
     cwd: home.dir,
     env: { ...process.env, STATECHAT_HOME: home.dir },
     stdio: ['ignore', log, log, 'ipc'],

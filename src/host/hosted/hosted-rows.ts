@@ -1,11 +1,11 @@
 import { map, type Observable } from 'rxjs';
 import type { SettledChat } from '../../io/store/settled-chats.js';
 import type { Store } from '../../io/store/store.js';
-import { fromColumns } from '../../io/store/summary-columns.js';
 import { isUnsettled, needsAgent } from '../../model/hosted-chat.js';
 import type { ChatSummary, SummaryChange } from '../../model/summary.js';
 import { type ListRow, toListRow } from '../list/list-row.js';
 import type { RowSource } from '../list/row-source.js';
+import { SettledRow } from './settled-row.js';
 
 interface Hosted {
   store: Store;
@@ -17,13 +17,8 @@ interface Hosted {
 /** Hosted chats as the list reads them. Only the unsettled are held, however many are stored. */
 export function hostedRows(hosted: Hosted): RowSource {
   const { chats, settled } = hosted.store;
-
-  function rowOf(stored: SettledChat): ListRow {
-    const summary = fromColumns(stored);
-    summary.attached = hosted.attached(summary.sessionId);
-    const text = `${stored.summary.slice(0, -1)},"attached":${summary.attached}}`;
-    return toListRow(summary, Buffer.allocUnsafe, { hash: stored.hash, text });
-  }
+  const rowOf = (stored: SettledChat): ListRow =>
+    new SettledRow(stored, hosted.attached(stored.sessionId));
 
   return {
     rows: () => chats.unsettled().map((sessionId) => toListRow(hosted.summary(sessionId))),

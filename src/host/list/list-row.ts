@@ -10,7 +10,7 @@ import { type ChatSummary, chatKey } from '../../model/summary.js';
 import { head } from '../../model/text.js';
 
 /** One way of showing a row. */
-interface Wording {
+export interface Wording {
   /** The summary's JSON with `tools` last, and without `status` or the closing brace. */
   json: Buffer;
   /** Where the `tools` member starts, or the end if there is none. */
@@ -39,17 +39,21 @@ export interface RowView {
 
 type Allocate = (bytes: number) => Buffer;
 
-function worded(
-  text: string,
-  title: string | null | undefined,
-  toolsMember: string,
-  allocate: Allocate,
-): Wording {
+type Listable = Pick<ChatStub, 'sessionId' | 'status' | 'updatedAt'> & Partial<ChatSummary>;
+
+function worded({ status: _, tools, ...members }: Listable, allocate: Allocate): Wording {
+  const text = JSON.stringify(members);
+  const toolsMember = tools === undefined ? '' : `,"tools":${JSON.stringify(tools)}`;
   const toolsAt = Buffer.byteLength(text) - '}'.length;
   const json = allocate(toolsAt + Buffer.byteLength(toolsMember));
   json.write(text, 0, toolsAt);
   json.write(toolsMember, toolsAt);
-  return { json, toolsAt, title: title ?? null };
+  return { json, toolsAt, title: members.title ?? null };
+}
+
+export function maskedWording(summary: Listable, allocate: Allocate): Wording | undefined {
+  const masked = maskSummary(summary);
+  return masked === summary ? undefined : worded(masked, allocate);
 }
 
 /** A row's tools, parsed again. */
@@ -57,30 +61,13 @@ export function toolsOf({ json, toolsAt }: ListRow): unknown {
   return JSON.parse(`{${json.toString('utf8', toolsAt + ','.length)}}`).tools;
 }
 
-type Listable = Pick<ChatStub, 'sessionId' | 'status' | 'updatedAt'> & Partial<ChatSummary>;
-
-/** What is known of a summary already, and need not be worked out again. */
-export interface Known {
-  hash?: string;
-  /** Its JSON, without `status` and `tools`. */
-  text?: string;
-}
-
-const textOf = ({ status: _, tools: __, ...members }: Listable): string => JSON.stringify(members);
-
 /** By default a row has memory of its own: from Node's pool, it would keep its dead neighbours'. */
-export function toListRow(
-  summary: Listable,
-  allocate: Allocate = Buffer.allocUnsafeSlow,
-  { hash, text = textOf(summary) }: Known = {},
-): ListRow {
+export function toListRow(summary: Listable, allocate: Allocate = Buffer.allocUnsafeSlow): ListRow {
   const key = chatKey(summary);
-  const masked = maskSummary(summary);
-  const tools = summary.tools === undefined ? '' : `,"tools":${JSON.stringify(summary.tools)}`;
-  const { json, toolsAt, title } = worded(text, summary.title, tools, allocate);
+  const { json, toolsAt, title } = worded(summary, allocate);
   return {
     key,
-    hash: hash ?? hashOf(key),
+    hash: hashOf(key),
     sessionId: summary.sessionId,
     peer: summary.peer,
     name: summary.name ?? key,
@@ -94,7 +81,7 @@ export function toListRow(
     json,
     toolsAt,
     title,
-    masked: masked === summary ? undefined : worded(textOf(masked), masked.title, tools, allocate),
+    masked: maskedWording(summary, allocate),
   };
 }
 

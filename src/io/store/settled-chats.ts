@@ -1,12 +1,25 @@
 import type { Database } from 'better-sqlite3';
 import type { ListOrder, Place } from '../../model/list/selection.js';
+import type { ChatStatus } from '../../model/summary.js';
 import type { SummaryColumns } from './summary-columns.js';
 
-export interface SettledChat extends SummaryColumns {
-  hash: string;
-}
+export interface SettledChat extends SummaryColumns, Place {}
 
+/** The driver makes an array faster than an object. */
+type Columns = [
+  sessionId: string,
+  updatedAt: number,
+  hash: string,
+  status: ChatStatus,
+  summary: string,
+];
+
+const COLUMNS = 'session_id, -recency, hash, status, summary';
 const SETTLED = 'FROM chats WHERE recency IS NOT NULL';
+
+function named([sessionId, updatedAt, hash, status, summary]: Columns): SettledChat {
+  return { sessionId, updatedAt, hash, status, summary };
+}
 
 /** The chats that have no agent and no work for one, in each order that a list offers. */
 export class SettledChats {
@@ -14,7 +27,7 @@ export class SettledChats {
 
   constructor(db: Database) {
     const rows = (rest: string) =>
-      db.prepare<unknown[], SettledChat>(`SELECT hash, status, summary ${SETTLED} AND ${rest}`);
+      db.prepare<unknown[], Columns>(`SELECT ${COLUMNS} ${SETTLED} AND ${rest}`).raw();
     const column = <T>(source: string) => db.prepare<unknown[], T>(source).pluck();
     this.#sql = {
       recency: rows('(recency, session_id) > (?, ?) ORDER BY recency, session_id'),
@@ -28,13 +41,14 @@ export class SettledChats {
   }
 
   /** Nothing can be written until the iterator has ended or been returned, so do that in this tick. */
-  after(order: ListOrder, { updatedAt, sessionId, hash }: Place): Iterable<SettledChat> {
+  *after(order: ListOrder, { updatedAt, sessionId, hash }: Place): Iterable<SettledChat> {
     const from = { recency: [-updatedAt, sessionId], hash: [hash], id: [sessionId] };
-    return this.#sql[order].iterate(...from[order]);
+    for (const row of this.#sql[order].iterate(...from[order])) yield named(row);
   }
 
   withHash(hash: string): SettledChat | undefined {
-    return this.#sql.one.get(hash);
+    const row = this.#sql.one.get(hash);
+    return row && named(row);
   }
 
   hasHash(hash: string): boolean {

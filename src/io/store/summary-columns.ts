@@ -11,6 +11,6 @@ export function toColumns({ status, attached: _, ...rest }: ChatSummary): Summar
   return { status, summary: JSON.stringify(rest) };
 }
 
-export function fromColumns({ status, summary }: SummaryColumns): ChatSummary {
-  return Object.assign(JSON.parse(summary) as ChatSummary, { status, attached: 0 });
+export function fromColumns({ status, summary }: SummaryColumns, attached = 0): ChatSummary {
+  return Object.assign(JSON.parse(summary) as ChatSummary, { status, attached });
 }
