@@ -118,11 +118,10 @@ export class Connection {
     if (this.link) return this.link;
     const { clock } = this.#options.runtime;
     const late = (): StatechatError => this.#unavailable();
-    return withDeadline(clock, RECONNECT_WAIT_MS, late, (deadline) => {
-      const relax = this.hurry();
-      const either = signal ? AbortSignal.any([signal, deadline]) : deadline;
-      return this.#linkWhen((state) => state.status === 'open', either).finally(relax);
-    });
+    const isOpen = ({ status }: ConnectionState): boolean => status === 'open';
+    const wait = (either: AbortSignal): Promise<Link> => this.#linkWhen(isOpen, either);
+    const relax = this.hurry();
+    return withDeadline(clock, RECONNECT_WAIT_MS, late, wait, signal).finally(relax);
   }
 
   /** Sends once there is a link, and never twice: `connection.lost` means that it may have run. */

@@ -1,16 +1,17 @@
 import type { Clock } from './runtime.js';
 
-/** Runs work with a signal that aborts, with the given reason, once the time is up. */
+/** Runs work with a signal that aborts, with the given reason, once the time is up, or with `also`. */
 export async function withDeadline<T>(
   clock: Clock,
   afterMs: number,
   reason: () => unknown,
   work: (signal: AbortSignal) => Promise<T>,
+  also?: AbortSignal,
 ): Promise<T> {
   const deadline = new AbortController();
   const timer = clock.setTimeout(() => deadline.abort(reason()), afterMs);
   try {
-    return await work(deadline.signal);
+    return await work(also ? AbortSignal.any([also, deadline.signal]) : deadline.signal);
   } finally {
     clock.clearTimeout(timer);
   }

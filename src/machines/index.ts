@@ -12,6 +12,7 @@ export * from './chat.js';
 export * from './connection.js';
 export * from './fleet-member.js';
 export * from './fleet-walk.js';
+export * from './peer-feed.js';
 export * from './peer-link.js';
 export * from './prompt-send.js';
 export * from './tab.js';

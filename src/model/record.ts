@@ -98,6 +98,16 @@ export type MuxEntry = {
   [K in keyof MuxMessages]: { kind: K; msg: MuxMessages[K] };
 }[keyof MuxMessages];
 
+/** Whether a value has as much of a record as is read without a further check. */
+export function isRecord(value: unknown): value is ChatRecord {
+  return (
+    isObject(value) &&
+    Number.isSafeInteger(value.seq) &&
+    typeof value.dir === 'string' &&
+    typeof value.kind === 'string'
+  );
+}
+
 /** Narrows a record of the hub's own, so that a switch on `kind` types its `msg`. */
 export function isMux(record: ChatRecord): record is ChatRecord & MuxEntry {
   return record.dir === 'mux' && isObject(record.msg);

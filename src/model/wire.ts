@@ -51,6 +51,9 @@ export interface HistoryPage {
   _meta?: { statechat?: { epoch?: string } };
 }
 
+/** A daemon that knows no epochs never replaces a log. */
+export const epochOf = (page: HistoryPage): string | undefined => page._meta?.statechat?.epoch;
+
 export interface AttachResult extends HistoryPage {
   session: ChatDetail;
 }

@@ -132,6 +132,20 @@ export const CORNERS = {
   'a mirror lasts, and then its peer is away':
     'watch A; show A1 remote; wait 10000; crash lab; wait 3000; start lab',
   'a peer is added again': 'show A1 remote; addPeerAgain lab; say remote',
+  'a peer’s chat is left, and opened again before the peer has heard':
+    'show A1 remote; holdAt home _acpmux/detach; show A1 a; show A1 remote; release home; say remote; sees A1 live; actors peerFeed 1',
+  'a peer’s chat is left while the peer is away':
+    'show A1 remote; partition home refusing; closeTab A1; actors peerFeed 0',
+  'a peer refuses a detach':
+    'show A1 remote; refuseNext home _acpmux/detach; closeTab A1; actors peerFeed 0',
+  'a link to a peer drops during an attach':
+    'holdAt home _acpmux/attach; show A1 remote; cut home; release home; wait 3000; sees A1 live',
+  'a daemon falls behind its peer':
+    'show A1 remote; congest home; say remote; release home; sees A1 live',
+  'a peer’s chat is deleted':
+    'show A1 remote; deleteChat remote; sees A1 failed; actors peerFeed 0',
+  'a peer’s chat is deleted while the link is down':
+    'show A1 remote; cut home; deleteChat remote; wait 2000; sees A1 failed; actors peerFeed 0',
   'a link on NATS lingers':
     'nats heal; show A1 remote; actors connection 2; show A1 a; wait 9999; show A1 remote; show A1 a; wait 9999; actors connection 2; wait 1; actors connection 1',
   'a host on NATS is down, and then moves':

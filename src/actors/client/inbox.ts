@@ -1,5 +1,4 @@
-import { isRecord } from '../../model/client/kept-tail.js';
-import type { ChatRecord } from '../../model/record.js';
+import { type ChatRecord, isRecord } from '../../model/record.js';
 import { chatKey } from '../../model/summary.js';
 import type { Notification } from '../link.js';
 

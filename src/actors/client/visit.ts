@@ -7,13 +7,13 @@ import {
   TAB_PAGE_BYTES,
   TAB_PAGE_RECORDS,
 } from '../../model/client/limits.js';
-import { epochOf, LoadedLog } from '../../model/client/loaded-log.js';
+import { LoadedLog } from '../../model/client/loaded-log.js';
 import type { TabView } from '../../model/client/view.js';
 import { messageOf, notFound, toWireError } from '../../model/errors.js';
 import { TAB_KINDS } from '../../model/kinds.js';
 import { EVENTS_RECORDS, HISTORY_PAGE_BYTES } from '../../model/limits.js';
 import { type ChatRecord, firstSeqOf } from '../../model/record.js';
-import type { AttachResult } from '../../model/wire.js';
+import { type AttachResult, epochOf } from '../../model/wire.js';
 import type { Connection } from '../connection.js';
 import type { Link } from '../link.js';
 import type { Runtime } from '../runtime.js';

@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { defer, filter, Subject, take } from 'rxjs';
 import type { Notification } from '../../actors/link.js';
+import { PeerFeed } from '../../actors/peer-feed.js';
+import type { Runtime } from '../../actors/runtime.js';
+import type { FeedInterest } from '../../machines/peer-feed.js';
 import { unknownChat } from '../../model/errors.js';
 import { mirrored } from '../../model/fleet/mirrored.js';
 import { PEER_CLIENT_NAME } from '../../model/fleet/wire.js';
 import { isObject, type JsonObject } from '../../model/json.js';
 import { PARAMS, parseParams } from '../../model/params.js';
+import { chatKey } from '../../model/summary.js';
 import type { Method, ParamsOf, PromptAccepted } from '../../model/wire.js';
 import type { Caller, Chat } from '../hub/source.js';
-import { Feed } from './feed.js';
 import type { Upstream } from './upstream.js';
 
 const ANSWERED_WITH_SUMMARY = ['_acpmux/rename', '_acpmux/set_policy'];
@@ -16,10 +19,12 @@ const ANSWERED_WITH_SUMMARY = ['_acpmux/rename', '_acpmux/set_policy'];
 /** One peer's chats behind the same interface as our own. */
 export class PeerChats {
   readonly upstream: Upstream;
-  readonly #feeds = new Map<string, Feed>();
+  readonly #runtime: Runtime;
+  readonly #feeds = new Map<string, PeerFeed>();
   readonly #accepted = new Subject<PromptAccepted>();
 
-  constructor(upstream: Upstream) {
+  constructor(upstream: Upstream, runtime: Runtime) {
+    this.#runtime = runtime;
     this.upstream = upstream;
     upstream.link.notifications.subscribe((notification) => this.#route(notification));
   }
@@ -35,7 +40,8 @@ export class PeerChats {
         await attached();
         return upstream.slice(sessionId, range);
       },
-      follow: (visible) => defer(() => this.#feed(sessionId).follow(visible)),
+      follow: (visible) =>
+        defer(() => this.#feed(sessionId, visible ? 'visible' : 'hidden').follow(visible)),
       call: async (method, params, caller) => {
         // A daemon means one of our own chats. Passed on, it could reach another with that id.
         if (caller.name === PEER_CLIENT_NAME) throw unknownChat(sessionId);
@@ -51,19 +57,28 @@ export class PeerChats {
   /** Some daemons subscribe whoever creates or prompts a chat, which nobody here may want. */
   dropUnwantedAttach(sessionId: string): void {
     const { link } = this.upstream.link.state;
-    if (!link || link.daemon._meta?.statechat || this.#feeds.has(sessionId)) return;
-    this.#feed(sessionId).align();
+    if (link && !link.daemon._meta?.statechat) this.#feed(sessionId, 'none');
   }
 
   close(): void {
-    for (const feed of this.#feeds.values()) feed.end();
+    for (const feed of this.#feeds.values()) feed.send({ type: 'chat.gone' });
     this.upstream.link.close();
   }
 
-  #feed(sessionId: string): Feed {
+  /** The chat's feed. If there is none, one is begun with that interest. */
+  #feed(sessionId: string, interest: FeedInterest): PeerFeed {
+    const { upstream } = this;
     const feed =
       this.#feeds.get(sessionId) ??
-      new Feed(this.upstream, sessionId, () => this.#feeds.delete(sessionId));
+      new PeerFeed({
+        runtime: this.#runtime,
+        link: upstream.link,
+        chat: chatKey({ sessionId, peer: upstream.peer }),
+        interest,
+        attach: (visible, signal) => upstream.attach(sessionId, visible, signal),
+        detach: (signal) => upstream.detach(sessionId, signal),
+        onEnd: () => this.#feeds.delete(sessionId),
+      });
     this.#feeds.set(sessionId, feed);
     return feed;
   }
@@ -75,10 +90,11 @@ export class PeerChats {
       this.#feeds.get(params.sessionId)?.flush();
       this.#accepted.next(params);
     } else if (method === '_acpmux/session_changed' && params.kind === 'purged') {
-      this.#feeds.get(params.sessionId)?.end();
+      this.#feeds.get(params.sessionId)?.send({ type: 'chat.gone' });
     } else if (method === '_acpmux/lagged') {
       const named = Array.isArray(params.sessionIds) ? params.sessionIds : undefined;
-      for (const id of named ?? this.#feeds.keys()) this.#feeds.get(id)?.resume();
+      for (const id of named ?? this.#feeds.keys())
+        this.#feeds.get(id)?.send({ type: 'records.missed' });
     }
   }
 

@@ -150,7 +150,7 @@ export class Peer {
       },
       mirror: this.via === 'config' ? filling(this.mirror) : undefined,
     });
-    this.#chats = new PeerChats(new Upstream(this.name, link, runtime.clock));
+    this.#chats = new PeerChats(new Upstream(this.name, link, runtime.clock), runtime);
     // A request that was under way at the close must not leave a link behind.
     if (this.#isClosed) this.#chats.close();
     return this.#chats;

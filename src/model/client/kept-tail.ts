@@ -1,6 +1,6 @@
 import { isObject } from '../json.js';
 import { KEPT_TAIL_RECORDS, PAGE_TAIL_UTF16_UNITS } from '../limits.js';
-import { type ChatRecord, firstSeqOf } from '../record.js';
+import { type ChatRecord, firstSeqOf, isRecord } from '../record.js';
 import { chatKey, type QueuedPrompt } from '../summary.js';
 import type { ChatHeading } from './view.js';
 
@@ -30,13 +30,6 @@ export function boundTail(tail: KeptTail): KeptTail | undefined {
 }
 
 const isText = (value: unknown): value is string => typeof value === 'string';
-
-/** Whether a value has as much of a record as is read without a further check. */
-export function isRecord(value: unknown): value is ChatRecord {
-  return (
-    isObject(value) && Number.isSafeInteger(value.seq) && isText(value.dir) && isText(value.kind)
-  );
-}
 
 function isHeading(value: unknown): value is ChatHeading {
   return (

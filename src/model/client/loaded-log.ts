@@ -6,11 +6,9 @@ import { GROWING_RUN_CHARS, KEPT_TAIL_RECORDS } from '../limits.js';
 import { type ChatRecord, firstSeqOf, isMux } from '../record.js';
 import type { Row } from '../row.js';
 import { type ChatDetail, NO_OFFER } from '../summary.js';
-import type { AttachResult, HistoryPage } from '../wire.js';
+import { type AttachResult, epochOf } from '../wire.js';
 import { headingOf, type KeptTail } from './kept-tail.js';
 import { type ChatHeading, type ChatView, NO_CHAT } from './view.js';
-
-export const epochOf = (page: HistoryPage): string | undefined => page._meta?.statechat?.epoch;
 
 /** The id of the prompt that a record shows, as a bubble or in the queue. */
 export function promptShownBy(record: ChatRecord): string | undefined {

@@ -1,7 +1,6 @@
 import * as v from 'valibot';
 import { isObject } from '../json.js';
 import { MAX_ID_CHARS } from '../limits.js';
-import type { ChatRecord } from '../record.js';
 import type { ChatSummary } from '../summary.js';
 
 /** The last moment that a Date can hold. */
@@ -52,8 +51,4 @@ export function mirrored(peer: string, theirs: unknown): ChatSummary | undefined
   output.peer = peer;
   output.name = `${peer}/${output.name || output.sessionId}`;
   return output as ChatSummary;
-}
-
-export function isRecord(value: unknown): value is ChatRecord {
-  return isObject(value) && Number.isSafeInteger(value.seq) && typeof value.kind === 'string';
 }

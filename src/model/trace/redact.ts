@@ -7,7 +7,7 @@ export const HIDDEN = '‹text›';
 
 /** Text is hidden unless its field is known to hold an id or a word from a fixed list. */
 const PLAIN_FIELD =
-  /(^id|Ids?|^type|^kind|[rR]eason|^status|[cC]hat|^chatKey|[eE]poch|^peer|[cC]ursor|^policy|^turn|^queue|^permissions|^endsAs|^dir|^output)$/;
+  /(^id|Ids?|^type|^kind|[rR]eason|^status|[cC]hat|^chatKey|[eE]poch|^peer|[cC]ursor|^policy|^turn|^queue|^permissions|^endsAs|^interest|^told|^dir|^output)$/;
 const PLAIN_VALUE = /^[\w.:@=+/-]{1,256}$/;
 
 /** These hold what people, agents and tools wrote, where even a field's name may be private. */

@@ -35,6 +35,7 @@ const MACHINE = [
   'connection',
   'fleetMember',
   'fleetWalk',
+  'peerFeed',
   'promptSend',
   'tab',
   'tailer',

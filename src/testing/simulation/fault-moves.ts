@@ -21,6 +21,7 @@ const WAITS_MS = [
 ] as const;
 const METHODS = [
   '_acpmux/attach',
+  '_acpmux/detach',
   '_acpmux/events',
   '_acpmux/info',
   '_acpmux/sessions',

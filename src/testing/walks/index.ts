@@ -5,6 +5,7 @@ import { chatWalk } from './chat.js';
 import { connectionWalk } from './connection.js';
 import { fleetMemberWalk } from './fleet-member.js';
 import { fleetWalkWalk } from './fleet-walk.js';
+import { peerFeedWalk } from './peer-feed.js';
 import { peerLinkWalk } from './peer-link.js';
 import { promptSendWalk } from './prompt-send.js';
 import { tabWalk } from './tab.js';
@@ -18,6 +19,7 @@ export const walks: readonly Walk[] = [
   connectionWalk,
   fleetMemberWalk,
   fleetWalkWalk,
+  peerFeedWalk,
   peerLinkWalk,
   promptSendWalk,
   tabWalk,
