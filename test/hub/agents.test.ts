@@ -261,6 +261,43 @@ describe('permissions', () => {
     expect((await reloaded.info(sessionId)).preview).toBe('denied');
   });
 
+  test('a request that its agent takes back is no longer shown, and the others stay', async () => {
+    let agent;
+    const bot = (channel) => {
+      agent = channel;
+      scriptedAgent((turn) =>
+        Promise.all(
+          ['first', 'second'].map((toolCallId) => turn.ask({ toolCallId }).then(turn.say)),
+        ),
+      )(channel);
+    };
+    const { client } = await testHub({ agents: { bot } });
+    const sessionId = await client.newChat();
+    const turn = client.prompt(sessionId, 'go');
+    const { msg: second } = await client.record(
+      'permission_request',
+      (it) => it.request.toolCall.toolCallId === 'second',
+    );
+    agent.send(JSON.stringify({ method: '$/cancel_request', params: { requestId: 1 } }));
+    await client.notified('session/update', (it) => it.update.content?.text === 'cancelled');
+    const { permissionId } = second;
+    expect(await client.info(sessionId)).toMatchObject({
+      status: 'waiting',
+      pending: [{ permissionId }],
+    });
+
+    await client.request('_acpmux/permission_respond', {
+      sessionId,
+      permissionId,
+      optionId: 'allow',
+    });
+    await turn;
+    expect(await client.info(sessionId)).toMatchObject({
+      status: 'ready',
+      preview: 'cancelledallowed',
+    });
+  });
+
   test('a new policy answers the request that is waiting', async () => {
     const { client } = await testHub();
     const sessionId = await client.newChat();

@@ -21,7 +21,9 @@ import type { AgentOutput } from './agent-output.js';
 
 export interface AgentListener {
   update(notification: SessionNotification): void;
-  permission(params: unknown): Promise<unknown>;
+  permission(params: unknown, requestId: unknown): Promise<unknown>;
+  /** The agent no longer wants an answer to a request. */
+  withdrawn?(requestId: unknown): void;
   /** A message that may have mattered was lost, being too large or too deeply nested. */
   unreadable(error: StatechatError): void;
 }
@@ -52,13 +54,15 @@ export class AgentLink {
     this.exited = process.exited.then((exit) => exitError(harness, exit, output.lines()));
     this.#rpc = new Rpc(process.channel, {
       notification: (method, params) => {
+        if (method === '$/cancel_request' && isObject(params))
+          listener.withdrawn?.(params.requestId);
         if (method !== 'session/update' || !isUpdate(params)) return;
         this.#saysItFailed = reportsFailure(params.update) ?? this.#saysItFailed;
         listener.update(params);
       },
-      request(method, params) {
+      request(method, params, id) {
         if (method !== 'session/request_permission') throw unknownMethod(method);
-        return listener.permission(params);
+        return listener.permission(params, id);
       },
       unreadable(error, frame) {
         if (frame === undefined || frame.startsWith('{"jsonrpc"')) listener.unreadable(error);

@@ -25,6 +25,8 @@ const REQUEST = v.object({
 });
 
 interface Waiting {
+  /** The agent's own id for it. */
+  requestId: unknown;
   request: PermissionRequest;
   answer(response: RequestPermissionResponse): void;
 }
@@ -64,7 +66,7 @@ export class PermissionDesk {
     this.#calls.set(update.toolCallId, this.#described(update));
   }
 
-  async receive(params: unknown): Promise<RequestPermissionResponse> {
+  async receive(params: unknown, requestId: unknown): Promise<RequestPermissionResponse> {
     if (this.#waiting.size >= MAX_PENDING_PERMISSIONS) {
       const message = `At most ${MAX_PENDING_PERMISSIONS} permission requests can wait at once.`;
       throw new StatechatError('permission.too_many', message);
@@ -74,7 +76,7 @@ export class PermissionDesk {
     const permissionId = crypto.randomUUID();
     const policyDecides = policyAnswer(this.#log.detail.policy, request) !== undefined;
     return new Promise((answer) => {
-      this.#waiting.set(permissionId, { request, answer });
+      this.#waiting.set(permissionId, { requestId, request, answer });
       this.#send({ type: 'permission.asked', permissionId, policyDecides });
     });
   }
@@ -113,6 +115,12 @@ export class PermissionDesk {
       typeof optionId === 'string' ? { outcome: 'selected', optionId } : { outcome: 'cancelled' },
     );
     this.#send({ type: 'permission.answered', permissionId });
+  }
+
+  /** The agent has taken a request back. */
+  withdraw(requestId: unknown): void {
+    const [permissionId] = [...this.#waiting].find(([, it]) => it.requestId === requestId) ?? [];
+    if (permissionId) this.respond(permissionId, null);
   }
 
   dismissAll(): void {

@@ -152,7 +152,8 @@ export class RunningChat {
     const { harness, process } = this.#options.launch();
     this.#link = new AgentLink(harness, process, this.output, {
       update: (notification) => this.#record(notification),
-      permission: (params) => this.permissions.receive(params),
+      permission: (params, requestId) => this.permissions.receive(params, requestId),
+      withdrawn: (requestId) => this.permissions.withdraw(requestId),
       unreadable: ({ reason, message }) =>
         this.log.append('unsupported', {
           reason,
