@@ -4,10 +4,13 @@ import type { Home } from '../io/home.js';
 import { writePrivateFile } from '../io/private-files.js';
 import { listenOnSocket } from '../io/socket-listener.js';
 import { type ConfigInput, parseConfig, parseListen } from '../model/config.js';
+import { StatechatError } from '../model/errors.js';
 import { parseParams } from '../model/params.js';
 import { LINK_PARAMS, type LinkOptions, type PageLink } from '../model/site/wire.js';
 import type { Hub } from './hub/hub.js';
 import { LinkCodes } from './site/link-codes.js';
+
+const LOCAL_ONLY = 'A link is made only on the daemon’s own machine. Run "statechat web" there.';
 
 /** The keys of `websocket` in config.json, which they replace. */
 export type ListenOptions = NonNullable<ConfigInput['websocket']>;
@@ -56,7 +59,13 @@ export async function listen(hub: Hub, options: ListenOptions = {}): Promise<Lis
     serve: servePage(rules, codes),
   });
   const link = (where?: LinkOptions): PageLink => codes.link(web.address, where);
-  hub.extend({ '_statechat/link': (params) => link(parseParams(LINK_PARAMS, params)) });
+  hub.extend({
+    '_statechat/link': (params, { origin }) => {
+      // A link's code buys the home's token, which a host of the fleet was never given.
+      if (origin !== 'local') throw new StatechatError('link.local_only', LOCAL_ONLY);
+      return link(parseParams(LINK_PARAMS, params));
+    },
+  });
   hub.listening = web.address;
   try {
     // Last, because clients take the socket to mean that the daemon is ready.

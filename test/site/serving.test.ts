@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
+import { connect } from '../../src/client-node.js';
 import { listen } from '../../src/host/listen.js';
 import { testHub } from '../support/test-hub.js';
 
@@ -26,6 +27,14 @@ test('a link holds a code in its fragment, and not the token', async () => {
   expect(url.split('#')[0]).toBe(`http://${listening.address}/`);
   expect(fragmentOf(url)).toEqual({ code: expect.any(String), chat: 'box/a&b', view: 'inspector' });
   expect(url).not.toContain(listening.token);
+});
+
+test('a link is not made over a WebSocket, whose token may be only a fleet’s', async () => {
+  const { listening } = await served();
+  await using remote = await connect({ url: listening.url, token: listening.token });
+  await expect(remote.request('_statechat/link', {})).rejects.toMatchObject({
+    reason: 'link.local_only',
+  });
 });
 
 test('a code is traded for the token once', async () => {
