@@ -30,7 +30,7 @@ export interface LinkListener {
 /** One channel to a daemon, from its greeting until it closes. It never reconnects. */
 export class Link {
   readonly channel: Channel;
-  /** Emits for every frame. */
+  /** Emits for every frame, and for each part of one where the transport tells. */
   readonly heard = new Subject<void>();
   readonly #rpc: Rpc;
   readonly #life = new AbortController();

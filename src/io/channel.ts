@@ -2,6 +2,8 @@ import type { Spliced } from '../model/spliced.js';
 
 export interface ChannelListener {
   frame(text: string): void;
+  /** Bytes came, which may be only part of a frame. Not every transport can tell. */
+  heard?(): void;
   /** A frame over the message limit was dropped; `bytes` is how much of it had arrived. */
   oversized(bytes: number): void;
   /** Called once, and also after our own `close`. */

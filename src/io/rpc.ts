@@ -25,7 +25,7 @@ export interface RpcHandlers {
   unreadable?(error: StatechatError, frame?: string): void;
   /** A request's signal aborted before its reply came. */
   abandoned?(id: number): void;
-  /** Any frame arrived, so the other end is alive. */
+  /** A frame or part of one arrived, so the other end is alive. */
   heard?(): void;
   closed?(cause?: Error): void;
 }
@@ -64,6 +64,7 @@ export class Rpc {
     this.#handlers = handlers;
     channel.listen({
       frame: (frame) => this.#receive(frame),
+      heard: () => handlers.heard?.(),
       oversized: (bytes) => this.#unreadable(tooLarge('read', bytes)),
       closed: (cause) => this.#closed(cause),
     });

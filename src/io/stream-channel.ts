@@ -41,7 +41,10 @@ export function streamChannel(
         line: (text) => listener.frame(text),
         oversized: (bytes) => listener.oversized(bytes),
       });
-      input.on('data', (chunk: Buffer) => lines.push(chunk));
+      input.on('data', (chunk: Buffer) => {
+        listener.heard?.();
+        lines.push(chunk);
+      });
       void closed.then(() => listener.closed(cause));
     },
     send: (frame) => writer.send(frame),

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import type { WebSocket } from 'ws';
 import { MAX_MESSAGE_BYTES } from '../model/limits.js';
 import type { Channel } from './channel.js';
@@ -10,8 +11,12 @@ export const WS_OPTIONS = {
   perMessageDeflate: false,
 };
 
-/** One frame per message, over an open socket of the `ws` package. */
-export function wsChannel(socket: WebSocket, maxBytes = MAX_MESSAGE_BYTES): Channel {
+/** One frame per message, over an open socket of the `ws` package. `raw` is the stream under it. */
+export function wsChannel(
+  socket: WebSocket,
+  maxBytes = MAX_MESSAGE_BYTES,
+  raw?: Readable,
+): Channel {
   const writer = new FrameWriter((text, fin, written) =>
     socket.readyState === socket.OPEN
       ? socket.send(
@@ -37,6 +42,7 @@ export function wsChannel(socket: WebSocket, maxBytes = MAX_MESSAGE_BYTES): Chan
         if (data.length > maxBytes) listener.oversized(data.length);
         else listener.frame(data.toString());
       });
+      raw?.on('data', () => listener.heard?.());
       void closed.then(() => listener.closed(cause));
       socket.resume();
     },

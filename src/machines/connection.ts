@@ -44,7 +44,7 @@ export const connectionMachine = setup({
   actors: {
     /** Dials and greets, then holds the channel until it is stopped. */
     link: fromCallback(provided),
-    /** Asks for something cheap, and resolves on any frame at all. */
+    /** Asks for something cheap, and resolves on anything at all. */
     signOfLife: work(),
   },
   actions: {

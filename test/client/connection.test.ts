@@ -1,8 +1,15 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { firstValueFrom } from 'rxjs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { WebSocket } from 'ws';
+import { WebSocket, WebSocketServer } from 'ws';
 import { connect, createClient, StatechatError } from '../../src/client.js';
 import { createEngine } from '../../src/index.js';
+import { dialNodeWebSocket } from '../../src/io/dial/node-web-socket.js';
+import { dialSocket } from '../../src/io/dial/socket.js';
 import { SimulatedClock } from '../../src/testing/index.js';
+import { tempDir } from '../support/temp-dir.js';
 import { PLAIN_DAEMON, settle, watch, world } from './world.js';
 
 /** A client whose every dial fails, and the times of those dials. */
@@ -97,6 +104,55 @@ test.each([
     expect(client.connection.state.status).toBe('open');
     await clock.advance(1);
     expect(client.connection.state.error.reason).toBe('connection.silent');
+  },
+);
+
+/** Servers of one client, to which the test writes frames in pieces. */
+const PIECEMEAL = {
+  async 'a WebSocket'() {
+    const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+    await once(server, 'listening');
+    const dial = dialNodeWebSocket(`ws://127.0.0.1:${server.address().port}`);
+    return {
+      server,
+      dial,
+      asked: 'message',
+      write: (socket, text, fin) => socket.send(text, { fin }),
+    };
+  },
+  async 'the unix socket'() {
+    const path = join(tempDir(), 'socket');
+    const server = createServer().listen(path);
+    await once(server, 'listening');
+    const write = (socket, text, fin) => socket.write(fin ? `${text}\n` : text);
+    return { server, dial: dialSocket(path), asked: 'data', write };
+  },
+};
+
+test.each(Object.keys(PIECEMEAL))(
+  'on %s, a frame that takes a minute to arrive keeps its link',
+  async (name) => {
+    const { server, dial, asked, write } = await PIECEMEAL[name]();
+    const clock = new SimulatedClock();
+    const client = createClient({ dial, clock });
+    onTestFinished(() => client.close().then(() => server.close()));
+    const [socket] = await once(server, 'connection');
+    socket.on('error', () => {});
+    await once(socket, asked);
+    write(socket, '{"id":1,"result":{}}', true);
+    const link = await client.connection.opened();
+    const status = link.request('_acpmux/status', {});
+    write(socket, '{"id":2,"result":"', false);
+    for (let piece = 0; piece < 6; piece++) {
+      await clock.advance(10_000);
+      write(socket, 'slow', false);
+      await firstValueFrom(link.heard);
+      await settle();
+    }
+    write(socket, '"}', true);
+
+    expect(await status).toBe('slow'.repeat(6));
+    expect(client.connection.link).toBe(link);
   },
 );
 

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Readable } from 'node:stream';
 import { DAEMON_MESSAGE_BYTES } from '../../model/client/limits.js';
 import { ErrorCode, StatechatError } from '../../model/errors.js';
 import { WS_OPTIONS, wsChannel } from '../ws-channel.js';
@@ -28,14 +29,18 @@ export function dialNodeWebSocket(given: string, token?: string): Dial {
     const headers = token ? { authorization: `Bearer ${token}` } : {};
     const socket = new WebSocket(url, { ...WS_OPTIONS, maxPayload: DAEMON_MESSAGE_BYTES, headers });
     let status: number | undefined;
+    let raw: Readable | undefined;
     socket.on('error', () => {});
+    socket.once('upgrade', (response) => {
+      raw = response.socket;
+    });
     socket.once('unexpected-response', (_request, response) => {
       status = response.statusCode;
       socket.terminate();
     });
     try {
       await once(socket, 'open', { signal });
-      return wsChannel(socket, DAEMON_MESSAGE_BYTES);
+      return wsChannel(socket, DAEMON_MESSAGE_BYTES, raw);
     } catch (error) {
       socket.terminate();
       throw failure(addressOf(url), status, error);
