@@ -1,3 +1,4 @@
+import { Observable } from 'rxjs';
 import type { Clock } from './runtime.js';
 
 /** Runs work with a signal that aborts, with the given reason, once the time is up, or with `also`. */
@@ -27,5 +28,13 @@ export function answeredWithin(
   return withDeadline(clock, afterMs, noReason, async (signal) => {
     await ask(signal).catch(() => {});
     return !signal.aborted;
+  });
+}
+
+/** Emits once, when the time is up. */
+export function timerOn(clock: Clock, afterMs: number): Observable<void> {
+  return new Observable((subscriber) => {
+    const timer = clock.setTimeout(() => subscriber.next(), afterMs);
+    return () => clock.clearTimeout(timer);
   });
 }

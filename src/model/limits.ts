@@ -45,6 +45,8 @@ export const DEAD_LINK_MS = 15 * SECOND_MS;
 export const RETRY_WHILE_SENDING_MS = 2 * SECOND_MS;
 
 // Agents
+/** How long after a failed commit the chats that it cut off, if they are followed, are put right. */
+export const SETTLE_AFTER_MS = 2 * SECOND_MS;
 export const MAX_QUEUED_PROMPTS = 1000;
 export const MAX_PENDING_PERMISSIONS = 64;
 /** A larger request is shown without its input and diffs, which its tool row still has. */

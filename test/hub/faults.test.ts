@@ -94,6 +94,28 @@ test('a queued prompt that a full disk holds up says that it will still run', as
   expect(errors.splice(0)).toHaveLength(1);
 });
 
+test('whoever follows a turn that a full disk cut off is told, once there is room', async () => {
+  const { hub, client, clock, errors } = await testHub({ defer: queueMicrotask });
+  const chat = await client.newChat();
+  const cut = client.prompt(chat, 'hang').catch((it) => it);
+  await client.notified('session/update');
+  const full = vi.spyOn(hub.base.store, 'commit').mockImplementation(() => {
+    throw new StatechatError('store.full', 'The disk is full.');
+  });
+  await client.request('_acpmux/set_policy', { sessionId: chat, policy: 'ask' }).catch(() => {});
+  await cut;
+  errors.length = 0;
+  await clock.advance(6000);
+  expect(errors.splice(0)).toHaveLength(3);
+
+  full.mockRestore();
+  await clock.advance(2000);
+  expect(client.all('_acpmux/event').slice(-2)).toMatchObject([
+    { kind: 'turn_result', msg: { status: 'failed', detail: 'outcome_unknown' } },
+    { kind: 'status', msg: { status: 'idle' } },
+  ]);
+});
+
 test('a read-only home is refused with a way forward', async () => {
   const home = testHome();
   await (await startDaemon({ home })).close();

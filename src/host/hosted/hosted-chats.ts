@@ -1,4 +1,5 @@
-import { Subject } from 'rxjs';
+import { audit, fromEvent, Subject, takeUntil } from 'rxjs';
+import { timerOn } from '../../actors/deadline.js';
 import type { Runtime } from '../../actors/runtime.js';
 import type { InProcessAgent } from '../../io/agent-process.js';
 import { unknownMethod } from '../../io/rpc.js';
@@ -8,6 +9,7 @@ import type { Store } from '../../io/store/store.js';
 import type { Config } from '../../model/config.js';
 import { unknownChat } from '../../model/errors.js';
 import { type Inherited, isUnsettled, splitDetail } from '../../model/hosted-chat.js';
+import { SETTLE_AFTER_MS } from '../../model/limits.js';
 import type { ParsedParams } from '../../model/params.js';
 import type { ChatDetail, ChatSummary, SummaryChange } from '../../model/summary.js';
 import type { Caller, Chat, ChatFinder } from '../hub/source.js';
@@ -46,7 +48,19 @@ export class HostedChats implements ChatFinder, Hosting {
     const { onError, clock } = runtime;
     this.#options = options;
     this.store = store;
-    this.logs = new ChatLogs(store, { now: () => clock.now(), defer, onError });
+    const failures = new Subject<unknown>();
+    failures.subscribe(onError);
+    failures
+      .pipe(
+        audit(() => timerOn(clock, SETTLE_AFTER_MS)),
+        takeUntil(fromEvent(closing, 'abort')),
+      )
+      .subscribe(() => this.#settleFollowed());
+    this.logs = new ChatLogs(store, {
+      now: () => clock.now(),
+      defer,
+      onError: (error) => failures.next(error),
+    });
     this.launcher = new Launcher({ store, config, agents, cwd, onError });
     this.supervisor = new Supervisor({
       runtime,
@@ -145,6 +159,17 @@ export class HostedChats implements ChatFinder, Hosting {
     // A failed commit leaves a chat looking busy with nothing running. Whoever looks puts it right.
     if (isUnsettled(detail)) this.supervisor.open(sessionId);
     return this.#withFollowers(detail);
+  }
+
+  /** Followers do not look again by themselves. If this cannot be committed either, it comes round again. */
+  #settleFollowed(): void {
+    try {
+      for (const sessionId of this.store.chats.unsettled()) {
+        if (this.#followers.count(sessionId) > 0) this.supervisor.open(sessionId);
+      }
+    } catch (error) {
+      this.#options.runtime.onError(error);
+    }
   }
 
   #inherited({
