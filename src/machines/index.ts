@@ -17,3 +17,4 @@ export * from './peer-link.js';
 export * from './prompt-send.js';
 export * from './tab.js';
 export * from './tailer.js';
+export * from './turn-reader.js';

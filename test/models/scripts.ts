@@ -74,6 +74,16 @@ export const CORNERS = {
   'a peer comes back during a turn': `${REMOTE_TURN}; partition home refusing; cut A; wait 3000; sees A1 offline; heal home; wait 10000; endTurn remote; result A1 resolved`,
   'a peer stays away during a turn': `${REMOTE_TURN}; partition home refusing; ${failsAfter(120)}`,
 
+  // Replies
+  'a reply is read after its turn': 'send A1; replyText A1 resolved; actors turnReader 0',
+  'a reply is read on after its tab has left, and over a new link':
+    'show A1 a; slowTurns home heeding; send A1 +0; replyText A1 pending; show A1 b; actors turnReader 1; cut A; wait 130000; endTurn a; replyText A1 resolved',
+  'a reply cannot be found': 'send A1; refuseNext A _acpmux/events; replyText A1 rejected',
+  'a chat is deleted as its reply is read':
+    'send A1; holdAt A _acpmux/attach; replyText A1 pending; deleteChat a; release A; replyText A1 rejected',
+  'a reply is at a peer that stays away':
+    'show A1 remote; send A1; partition home refusing; replyText A1 pending; wait 119999; replyText A1 pending; wait 1; replyText A1 rejected',
+
   // Tabs
   'a tab is shown its own chat again, and closes empty':
     'show A1 a; hold A up; show A1 a; sees A1 live; show A1 new; closeTab A1; actors tab 0',

@@ -39,6 +39,7 @@ const MACHINE = [
   'promptSend',
   'tab',
   'tailer',
+  'turnReader',
 ] as const;
 
 async function checkOutcome(
@@ -63,13 +64,19 @@ export const EXPECTATIONS = {
   seesNo: move([TAB, SIGHT], (scene, tab, sight) => {
     assert.ok(!SIGHTS[sight](scene.tab(tab).tab.view), `${tab} should not show "${sight}"`);
   }),
-  /** These two are of the tab's last prompt. */
+  /** These three are of the tab's last prompt. */
   acceptance: move([TAB, OUTCOME], (scene, tab, expected) =>
     checkOutcome(`the acceptance in ${tab}`, scene.tab(tab).lastPrompt?.handle.accepted, expected),
   ),
   result: move([TAB, OUTCOME], (scene, tab, expected) =>
     checkOutcome(`the result in ${tab}`, scene.tab(tab).lastPrompt?.handle.result, expected),
   ),
+  /** The first of these begins to read the reply. */
+  replyText: move([TAB, OUTCOME], (scene, tab, expected) => {
+    const prompt = scene.tab(tab).lastPrompt;
+    if (prompt) prompt.text ??= prompt.handle.text();
+    return checkOutcome(`the reply in ${tab}`, prompt?.text, expected);
+  }),
   listing: move([PAGE, OUTCOME], (scene, page, expected) =>
     checkOutcome(`the last list of ${page}`, scene.page(page).lastList, expected),
   ),

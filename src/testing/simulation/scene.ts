@@ -50,7 +50,7 @@ export interface OpenTab {
   tab: Tab;
   /** The id of the chat that the person chose. None after they asked for a new one. */
   chosen: string | undefined;
-  lastPrompt?: { handle: PromptHandle; waiting: AbortController };
+  lastPrompt?: { handle: PromptHandle; waiting: AbortController; text?: Promise<string> };
 }
 
 /** The cast of one schedule. Pages and tabs open when a move first needs them. */

@@ -10,6 +10,7 @@ import { peerLinkWalk } from './peer-link.js';
 import { promptSendWalk } from './prompt-send.js';
 import { tabWalk } from './tab.js';
 import { tailerWalk } from './tailer.js';
+import { turnReaderWalk } from './turn-reader.js';
 
 /** The walk of every production machine. A test fails if one is missing. */
 export const walks: readonly Walk[] = [
@@ -24,4 +25,5 @@ export const walks: readonly Walk[] = [
   promptSendWalk,
   tabWalk,
   tailerWalk,
+  turnReaderWalk,
 ];
