@@ -1,4 +1,6 @@
 import pLimit from 'p-limit';
+import { firstValueFrom, race } from 'rxjs';
+import { timerOn } from '../../actors/deadline.js';
 import type { InTurn } from '../../actors/fleet-walk.js';
 import type { Clock } from '../../actors/runtime.js';
 import { PEER_PAGES_AT_ONCE, PEER_TURN_MS } from '../../model/fleet/limits.js';
@@ -14,13 +16,7 @@ export function pageTurns(clock: Clock): InTurn {
       void turns(async () => {
         const page = ask();
         answer(page);
-        await new Promise<void>((endTurn) => {
-          const timer = clock.setTimeout(endTurn, PEER_TURN_MS);
-          void Promise.allSettled([page]).then(() => {
-            clock.clearTimeout(timer);
-            endTurn();
-          });
-        });
+        await firstValueFrom(race(timerOn(clock, PEER_TURN_MS), Promise.allSettled([page])));
       });
     });
 }

@@ -1,3 +1,5 @@
+import { defer, fromEvent, Subject, switchMap, takeUntil, throttle } from 'rxjs';
+import { timerOn } from '../../actors/deadline.js';
 import type { Runtime } from '../../actors/runtime.js';
 import { type AgentHomes, searchesOf, threadIndexOf } from '../../io/transcript/agent-homes.js';
 import { FolderWatch } from '../../io/transcript/folder-watch.js';
@@ -23,7 +25,7 @@ export function discoverIn(homes: AgentHomes, { clock, onError }: Runtime): Disc
     const stirred = new Set<string>();
     const pathsOfThread = new Map<string, string>();
     let names = new Map<string, string>();
-    let wake = (): void => {};
+    const stirs = new Subject<void>();
 
     async function readNames(): Promise<void> {
       const before = names;
@@ -59,21 +61,15 @@ export function discoverIn(homes: AgentHomes, { clock, onError }: Runtime): Disc
       await Promise.all(jobs);
     }
 
-    /** One pass at a time, so that an older look at a file never lands after a newer one. */
-    async function keepListing(): Promise<void> {
-      let timer: unknown;
-      signal.addEventListener('abort', () => clock.clearTimeout(timer));
-      while (!signal.aborted) {
-        if (stirred.size === 0) await new Promise<void>((resolve) => (wake = resolve));
-        await listStirred().catch((error) => signal.aborted || onError(error));
-        if (!signal.aborted)
-          await new Promise<void>((rested) => (timer = clock.setTimeout(rested, RELIST_MS)));
-      }
+    async function relist(): Promise<void> {
+      await listStirred().catch((error) => signal.aborted || onError(error));
+      // A pass that failed may have left some.
+      if (stirred.size > 0) stirs.next();
     }
 
     const onFile = (path: string): void => {
       stirred.add(path);
-      wake();
+      stirs.next();
     };
     await Promise.all(
       searchesOf(homes).map((search) =>
@@ -81,6 +77,15 @@ export function discoverIn(homes: AgentHomes, { clock, onError }: Runtime): Disc
       ),
     );
     await listStirred();
-    void keepListing();
+    if (signal.aborted) return;
+    const passAndRest = defer(relist).pipe(switchMap(() => timerOn(clock, RELIST_MS)));
+    // One pass at a time, so that an older look at a file never lands after a newer one.
+    stirs
+      .pipe(
+        throttle(() => passAndRest, { trailing: true }),
+        takeUntil(fromEvent(signal, 'abort')),
+      )
+      .subscribe();
+    if (stirred.size > 0) stirs.next();
   };
 }
