@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { HostOps } from '../../actors/client/host-link.js';
 import { returnedOf } from '../../actors/client/prompt-send.js';
@@ -7,7 +6,7 @@ import { type Clock, systemClock } from '../../actors/runtime.js';
 import type { Channel } from '../../io/channel.js';
 import { memoryChannels } from '../../io/memory-channel.js';
 import { type Port, portChannel } from '../../io/port-channel.js';
-import { RawJson, Rpc } from '../../io/rpc.js';
+import { Rpc } from '../../io/rpc.js';
 import {
   inOrderTyped,
   isJournalEntry,
@@ -20,13 +19,8 @@ import { NOT_SENT } from '../../model/client/send-errors.js';
 import { type UnsentPrompt, unsentOf } from '../../model/client/view.js';
 import { ErrorCode, invalidParams, StatechatError } from '../../model/errors.js';
 import { isObject, type JsonObject } from '../../model/json.js';
-import {
-  HOST_TAIL_BYTES,
-  JOURNAL_PROMPTS,
-  KEPT_TAIL_RECORDS,
-  KEPT_TAILS,
-} from '../../model/limits.js';
-import { bytesOver } from '../../model/text.js';
+import { JOURNAL_PROMPTS } from '../../model/limits.js';
+import { HostTails } from './host-tails.js';
 
 export interface PageHostOptions {
   /** Where the journal is kept; in memory unless given. Tails are only ever in memory. */
@@ -40,17 +34,9 @@ interface ServedPage {
   held: Set<string>;
 }
 
-function tailKey({ daemon, sessionId }: JsonObject): string {
-  if (typeof daemon !== 'string' || typeof sessionId !== 'string' || !sessionId) {
-    throw invalidParams('params.invalid', 'A tail needs a "daemon" and a "sessionId".');
-  }
-  return JSON.stringify([daemon, sessionId]);
-}
-
 /** Outlives pages, and holds what they share: the tails of recent chats, and the prompt journal. */
 export class PageHost {
-  /** As JSON text, which is what is measured and what is sent. */
-  readonly #tails = new LRUCache<string, string>({ max: KEPT_TAILS });
+  readonly #tails = new HostTails();
   readonly #journal: JournalStorage;
   readonly #clock: Clock;
   /** Those that have neither left nor been signed out. */
@@ -59,8 +45,8 @@ export class PageHost {
   readonly #inTurn = pLimit(1);
 
   readonly #ops: { [Op in keyof HostOps]: (params: JsonObject, page: ServedPage) => unknown } = {
-    'chat.tail': (params) => this.#keepTail(tailKey(params), params.tail),
-    'chat.tail.get': (params) => new RawJson(this.#tails.get(tailKey(params)) ?? 'null'),
+    'chat.tail': (params) => this.#tails.keep(params),
+    'chat.tail.get': (params) => this.#tails.get(params),
     'journal.save': (entry, page) => this.#save(entry, page),
     'journal.erase': ({ id }, { held }) =>
       this.#inTurn(() => held.delete(`${id}`) && this.#journal.erase(`${id}`)),
@@ -116,20 +102,6 @@ export class PageHost {
     });
     const page: ServedPage = { rpc, held: new Set() };
     this.#pages.add(page);
-  }
-
-  /** A tail over a bound is refused whole: cut here, it could claim to hold all of its chat. */
-  #keepTail(key: string, tail: unknown): void {
-    // Whatever comes of it, the page has read past the older tail.
-    this.#tails.delete(key);
-    if (tail === undefined || tail === null) return;
-    const text = JSON.stringify(tail);
-    const records = isObject(tail) && Array.isArray(tail.events) ? tail.events.length : Number.NaN;
-    if (!(records <= KEPT_TAIL_RECORDS) || bytesOver(text, HOST_TAIL_BYTES)) {
-      const message = `A tail holds at most ${KEPT_TAIL_RECORDS} "events" and ${HOST_TAIL_BYTES} bytes.`;
-      throw new StatechatError('tail.refused', message);
-    }
-    this.#tails.set(key, text);
   }
 
   #save(entry: JsonObject, { held }: ServedPage): Promise<void> {
