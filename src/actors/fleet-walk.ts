@@ -15,7 +15,7 @@ import { type Runtime, rootActor, sendIfActive } from './runtime.js';
 import { until } from './until.js';
 
 export type WireRow = ListPage['sessions'][number];
-export type ChatChanged = WireNotifications['_acpmux/session_changed'];
+type ChatChanged = WireNotifications['_acpmux/session_changed'];
 
 /** Which chats to read, and how. */
 export interface ListQuery extends ListFilter {

@@ -17,6 +17,7 @@ import { randomId } from '../../model/client/random-id.js';
 import { NOT_SENT } from '../../model/client/send-errors.js';
 import { type UnsentPrompt, unsentOf } from '../../model/client/view.js';
 import { StatechatError } from '../../model/errors.js';
+import { guarded } from '../../model/guarded.js';
 import { JOURNAL_PROMPTS } from '../../model/limits.js';
 import type { Method, ParamsOf, ResultOf } from '../../model/wire.js';
 import {
@@ -94,7 +95,10 @@ export class Client {
     });
     this.recorder = new FlightRecorder(given);
     const runtime = { ...given, inspect: this.recorder.inspect };
-    this.#onUnsent = options.onUnsent ?? ((prompt) => runtime.onError(notSent(prompt)));
+    this.#onUnsent = guarded(
+      options.onUnsent ?? ((prompt) => runtime.onError(notSent(prompt))),
+      runtime.onError,
+    );
     this.#host = this.#linkToHost(
       options.pageHost ?? new PageHost({ clock: runtime.clock }),
       runtime,
@@ -246,11 +250,7 @@ export class Client {
   #handBack(prompt: ReturnedPrompt): void {
     this.#unsent = [...this.#unsent, prompt].slice(-JOURNAL_PROMPTS);
     for (const tab of this.#tabs) tab.redraw();
-    try {
-      this.#onUnsent(unsentOf(prompt));
-    } catch (error) {
-      this.#page.runtime.onError(error);
-    }
+    this.#onUnsent(unsentOf(prompt));
   }
 
   #takeUnsent(chat: string | null): ReturnedPrompt[] {

@@ -4,6 +4,7 @@ import type { Runtime } from '../../actors/runtime.js';
 import { until } from '../../actors/until.js';
 import { problemOf, type TabView } from '../../model/client/view.js';
 import { StatechatError, toWireError } from '../../model/errors.js';
+import { guarded } from '../../model/guarded.js';
 
 export function tabClosed(): StatechatError {
   return new StatechatError('tab.closed', 'The tab was closed. Open another with `openTab`.');
@@ -43,15 +44,12 @@ export class ViewStore {
   }
 
   subscribe(listener: (view: TabView) => void): () => void {
+    const tell = guarded(listener, this.#runtime.onError);
     let told = this.#view;
     const subscription = this.#views.subscribe(() => {
       if (told === this.#view) return;
       told = this.#view;
-      try {
-        listener(told);
-      } catch (error) {
-        this.#runtime.onError(error);
-      }
+      tell(told);
     });
     return () => subscription.unsubscribe();
   }

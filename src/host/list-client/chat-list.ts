@@ -1,3 +1,4 @@
+import { Subject } from 'rxjs';
 import type { Connection } from '../../actors/connection.js';
 import {
   cancelWalk,
@@ -6,9 +7,9 @@ import {
   startFleetWalk,
   type WireRow,
 } from '../../actors/fleet-walk.js';
-import type { Runtime } from '../../actors/runtime.js';
-import { observe } from '../../actors/runtime.js';
+import { observe, type Runtime } from '../../actors/runtime.js';
 import { StatechatError } from '../../model/errors.js';
+import { guarded } from '../../model/guarded.js';
 import { FIRST_SCREEN_ROWS } from '../../model/list/limits.js';
 import { filledOut, type ListedChat } from '../../model/list/listed.js';
 import { byRecency, type Dated } from '../../model/list/selection.js';
@@ -41,7 +42,7 @@ export class ChatList {
   readonly #limit: number;
   readonly #byKey = new Map<string, ListedChat>();
   readonly #byRecency = sortedMap<Dated, ListedChat>(byRecency);
-  readonly #listeners = new Set<(view: ChatListView) => void>();
+  readonly #views = new Subject<ChatListView>();
   #view: ChatListView = { status: 'loading', rows: [], size: 0 };
 
   constructor(connection: Connection, runtime: Runtime, query: WatchOptions = {}) {
@@ -92,8 +93,8 @@ export class ChatList {
 
   /** Calls the listener after each change, until the function that it returns is called. */
   readonly subscribe = (listener: (view: ChatListView) => void): (() => void) => {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    const subscription = this.#views.subscribe(guarded(listener, this.#runtime.onError));
+    return () => subscription.unsubscribe();
   };
 
   get(key: string): ListedChat | undefined {
@@ -145,13 +146,7 @@ export class ChatList {
         return rows;
       },
     };
-    for (const listener of [...this.#listeners]) {
-      try {
-        listener(this.#view);
-      } catch (thrown) {
-        this.#runtime.onError(thrown);
-      }
-    }
+    this.#views.next(this.#view);
   }
 
   #end(error?: StatechatError): void {

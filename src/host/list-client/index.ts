@@ -1,4 +1,3 @@
-export type { ListQuery } from '../../actors/fleet-walk.js';
 export type { ListedChat } from '../../model/list/listed.js';
 export type { WaitCondition } from '../../model/list/wire.js';
 export { ChatList, type ChatListView, type WatchOptions } from './chat-list.js';

@@ -1,4 +1,5 @@
 import type { Runtime } from '../../actors/runtime.js';
+import { guarded } from '../../model/guarded.js';
 import { TRACE_BATCH_MS, TRACE_CHARS, TRACE_STEPS } from '../../model/trace/limits.js';
 import type { Trace, TraceStep } from '../../model/trace/trace.js';
 import { VERSION } from '../../model/version.js';
@@ -24,19 +25,14 @@ export class TraceLog {
     while (this.#oldest < this.#next && this.#isFull()) this.#evict();
     step.seq = this.#next++;
     this.#ring[step.seq % TRACE_STEPS] = { step, chars };
-    for (const listener of this.#listeners) {
-      try {
-        listener(step);
-      } catch (error) {
-        this.#runtime.onError(error);
-      }
-    }
+    for (const listener of this.#listeners) listener(step);
   }
 
   /** Hears each step from now on. It runs inside the actor's work, so it should only take note. */
   subscribe(listener: (step: TraceStep) => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+    const hear = guarded(listener, this.#runtime.onError);
+    this.#listeners.add(hear);
+    return () => void this.#listeners.delete(hear);
   }
 
   /** Hears the steps from now on in batches, at most one each `TRACE_BATCH_MS`. */

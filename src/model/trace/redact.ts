@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../json.js';
 import { TRACE_VALUE_CHARS, TRACE_VALUE_DEPTH } from './limits.js';
 
 /** What stands in a trace for any text. */
-export const HIDDEN = '‹text›';
+const HIDDEN = '‹text›';
 
 /** Text is hidden unless its field is known to hold an id or a word from a fixed list. */
 const PLAIN_FIELD =
