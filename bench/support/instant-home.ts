@@ -24,7 +24,7 @@ export class InstantHome {
   readonly #node: string;
   readonly #cli: string;
 
-  constructor(bench: Bench, { node = process.execPath, cli = CLI } = {}) {
+  constructor(bench: Bench, { node = process.execPath, cli = CLI, agent = INSTANT_AGENT } = {}) {
     this.#cli = cli;
     this.#bench = bench;
     this.#node = node;
@@ -32,7 +32,7 @@ export class InstantHome {
     this.home = join(this.dir, '.statechat');
     this.env = bareEnv(this.dir);
     const config = {
-      harnesses: { instant: { argv: [node, INSTANT_AGENT] } },
+      harnesses: { instant: { argv: [node, agent] } },
       defaultHarness: 'instant',
       websocket: { listen: '127.0.0.1:0' },
     };

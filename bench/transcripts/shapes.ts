@@ -17,7 +17,7 @@ export const prompt = (text: string): string =>
   message('user', 'input_text', text) + line('event_msg', { type: 'user_message', message: text });
 export const reply = (text: string): string => message('assistant', 'output_text', text);
 
-function toolUse(id: number, output: string): string {
+export function toolUse(id: number, output: string): string {
   const call = {
     type: 'function_call',
     name: 'exec_command',
