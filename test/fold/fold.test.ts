@@ -152,6 +152,21 @@ describe('the fold of a hosted chat', () => {
     expect(sketch(fold.rows)).toEqual(['tool failed: a', 'agent: x']);
     expect(fold.rows[1]).toBe(message);
   });
+
+  it('lets a rollback reach an older page, even if a rewind has undone it since', () => {
+    const linked = (text, statechat) => mux('user_message', { text, _meta: { statechat } });
+    const records = numbered([
+      prompt('first'),
+      prompt('second'),
+      linked('third', { id: 'third' }),
+      mux('rollback', { turns: 2 }),
+      chunk('x'),
+      linked('fourth', { parent: 'third' }),
+    ]);
+    const fold = folded(records.slice(2));
+    fold.prepend(records.slice(0, 2));
+    expect(fold.rows).toEqual(folded(records).rows);
+  });
 });
 
 describe('for any records', () => {
@@ -193,29 +208,59 @@ describe('for any records', () => {
     );
   });
 
+  function loadsAlike(records, origin, moves) {
+    const fold = new Fold();
+    let [start, stop] = Array(2).fill(origin % (records.length + 1));
+    for (const move of moves) {
+      const [from, to] = [Math.max(0, Math.min(start, start + move)), Math.max(stop, stop + move)];
+      fold.prepend(records.slice(from, start));
+      fold.add(records.slice(stop, to));
+      [start, stop] = [from, to];
+      const whole = folded(records.slice(start, stop));
+      expect(fold.rows).toEqual(whole.rows);
+      expect(new Set(fold.unnumbered())).toEqual(new Set(whole.unnumbered()));
+    }
+  }
+  const moves = fc.array(fc.integer({ min: -6, max: 6 }), { maxLength: 20, size: 'max' });
+
   it('the rows are those of the loaded range, in whatever order it was loaded', () => {
-    fc.assert(
-      fc.property(
-        chat,
-        fc.nat(),
-        fc.array(fc.integer({ min: -6, max: 6 })),
-        (records, origin, moves) => {
-          const fold = new Fold();
-          let [start, stop] = Array(2).fill(origin % (records.length + 1));
-          for (const move of moves) {
-            const [from, to] = [
-              Math.max(0, Math.min(start, start + move)),
-              Math.max(stop, stop + move),
-            ];
-            fold.prepend(records.slice(from, start));
-            fold.add(records.slice(stop, to));
-            [start, stop] = [from, to];
-            expect(fold.rows).toEqual(folded(records.slice(start, stop)).rows);
-          }
-        },
+    fc.assert(fc.property(chat, fc.nat(), moves, loadsAlike), { numRuns: 300 });
+  });
+
+  it('so they are with copies, twins, rewinds and results that come turns after their calls', () => {
+    // Most lines name only their neighbours, so that an older page seldom reaches the last turn.
+    const back = (usual) =>
+      fc.oneof({ weight: 8, arbitrary: fc.constant(usual) }, fc.integer({ min: -1, max: 12 }));
+    const makers = [
+      () => prompt('a'),
+      () => prompt('b'),
+      () => chunk('x'),
+      () => mux('link', {}),
+      (tool) => call(tool),
+      (tool) => change(tool, { status: 'completed' }),
+      (tool) => ask(tool),
+      (tool) => answer(tool, 'no'),
+    ];
+    const line = fc.record({
+      make: fc.oneof(
+        { weight: 20, arbitrary: fc.constantFrom(...makers) },
+        fc.integer({ min: 0, max: 3 }).map((turns) => () => mux('rollback', { turns })),
       ),
-      { numRuns: 300 },
-    );
+      tool: back(0),
+      id: back(0),
+      parent: fc.option(back(1), { nil: undefined }),
+      hints: fc.constantFrom({}, { form: 'x' }, { form: 'y' }, { midTurn: true }, { amends: true }),
+    });
+    const recordOf = ({ make, tool, id, parent, hints }, at) => {
+      const entry = make(`tool${(at - tool) >> 1}`);
+      const links = { id: `id${at - id}`, parent: parent ? `id${at - parent}` : undefined };
+      const msg = { ...entry.msg, _meta: { statechat: { ...hints, ...links } } };
+      return { ...entry, msg, _meta: { statechat: { line: null } } };
+    };
+    const transcript = fc
+      .array(line, { maxLength: 60, size: 'max' })
+      .map((lines) => numbered(lines.map(recordOf)));
+    fc.assert(fc.property(transcript, fc.nat(), moves, loadsAlike), { numRuns: 1000 });
   });
 
   it('nothing that a sloppy agent sends makes it throw', () => {

@@ -152,7 +152,7 @@ export class Visit implements Holder {
   /** Reads back to where a turn begins, so that no reply is left without its prompt. */
   async readOlder(signal: AbortSignal): Promise<void> {
     const [link, log] = [await this.#link(signal), this.#attachedLog()];
-    // Each prepend folds all that is loaded again, so the step grows with that.
+    // Each new view copies all the rows that are loaded, so the step grows with that.
     const least = log.rowCount * OLDER_SHARE;
     let older: ChatRecord[] = [];
     let beforeSeq = log.olderBefore;

@@ -1,7 +1,9 @@
 import { type ChatRecord, firstSeqOf } from '../record.js';
 import type { Row } from '../row.js';
+import { LastUses, toolOf } from './last-uses.js';
 import { RowBuilder } from './row-builder.js';
 import { type Step, stepOf } from './step.js';
+import { startOf } from './thread.js';
 
 export { toolOutputOf } from './tool-change.js';
 
@@ -21,6 +23,7 @@ export class Fold {
   /** Kept because an older page can change what any later record means. */
   #steps: Step[] = [];
   #builder = new RowBuilder();
+  readonly #lastUses = new LastUses();
   readonly #lines = new Map<number, number>();
   #firstSeq = Number.POSITIVE_INFINITY;
   #lastSeq = Number.NEGATIVE_INFINITY;
@@ -63,6 +66,8 @@ export class Fold {
       if (step) keep(steps, step);
     }
     if (steps.length === 0) return;
+    this.#lastUses.catchUp(this.#steps);
+    this.#lastUses.note(steps);
     this.#steps = steps.concat(this.#steps);
     this.#refold();
   }
@@ -84,14 +89,25 @@ export class Fold {
     }
   }
 
+  /** Folds from the first step on, as far as a turn from which all is as it was. */
   #refold(): void {
-    const before = this.rows;
-    this.#builder = new RowBuilder();
-    for (const step of this.#steps) {
+    const [known, fresh, uses] = [this.#builder, new RowBuilder(), this.#lastUses];
+    const steadyTurnAt = known.thread.steadyTurns();
+    let reach = 0;
+    for (const [index, step] of this.#steps.entries()) {
       step.seq ??= this.#lines.get(step.position) ?? null;
-      this.#builder.apply(step);
+      fresh.apply(step);
+      reach = Math.max(reach, uses.of(step.hints?.parent), uses.of(toolOf(step)));
+      const seam = steadyTurnAt(step.position);
+      if (seam && reach <= step.position && startOf(fresh.thread.tip) === step.position) {
+        known.replaceBefore(seam, fresh, this.#steps.slice(0, index));
+        return;
+      }
+      // After the test, since the id of a seam's own prompt means the same turn in both.
+      reach = Math.max(reach, uses.of(step.hints?.id));
     }
-    this.#builder.thread.reuse(before);
+    fresh.thread.reuse(known.thread.rows);
+    this.#builder = fresh;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { PermissionOption } from '@agentclientprotocol/sdk';
 import type { MessageRow, PermissionRow, PlanRow, Row, ToolRow } from '../row.js';
+import { toolOf } from './last-uses.js';
 import type { Effect, Notice, Speech, Step } from './step.js';
 import { type Slot, Thread, type Turn } from './thread.js';
 
@@ -49,6 +50,26 @@ export class RowBuilder {
     this.#seen.add(id);
     const inherits = step.effect.type === 'link' && !isCopy;
     this.#turnOf.set(id, (inherits && parentTurn) || this.thread.tip);
+  }
+
+  /**
+   * Takes all that lies before `seam` from `older`, which has applied `steps` and then the seam's
+   * prompt. No later step may name anything that those do.
+   */
+  replaceBefore(seam: Turn, older: RowBuilder, steps: readonly Step[]): void {
+    const seamCopy = older.thread.tip;
+    for (const step of steps) {
+      const toolCallId = toolOf(step);
+      if (toolCallId !== undefined) this.#tools.delete(toolCallId);
+      this.unnumbered.delete(step.position);
+    }
+    for (const id of older.#seen) this.#seen.add(id);
+    for (const [id, slot] of older.#tools) this.#tools.set(id, slot);
+    for (const [id, turn] of older.#turnOf) if (turn !== seamCopy) this.#turnOf.set(id, turn);
+    for (const [position, slot] of older.unnumbered) {
+      if (slot.turn !== seamCopy) this.unnumbered.set(position, slot);
+    }
+    this.thread.replaceBefore(seam, older.thread);
   }
 
   #perform(step: Step, parentTurn: Turn | undefined): void {

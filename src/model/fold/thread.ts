@@ -3,11 +3,16 @@ import type { Row } from '../row.js';
 
 /** A prompt and what followed it. Rewinds make the turns a tree, of which one path is live. */
 export interface Turn {
-  readonly parent: Turn | undefined;
+  parent: Turn | undefined;
   readonly slots: Slot[];
   /** Where its slots begin among the live ones; undefined while it is withdrawn. */
   offset: number | undefined;
+  /** Set once it has been withdrawn, even if it has come back since. */
+  wasLeft?: true;
 }
+
+/** The position of a turn's first row. */
+export const startOf = ({ slots }: Turn): number | undefined => slots[0]?.row.position;
 
 /** The place of one row, whose value is replaced as it grows. */
 export interface Slot<R extends Row = Row> {
@@ -21,7 +26,7 @@ export interface Slot<R extends Row = Row> {
 export class Thread {
   #tip: Turn = { parent: undefined, slots: [], offset: 0 };
   /** A hidden slot leaves a hole, so that no other has to move. */
-  readonly #live: (Row | undefined)[] = [];
+  #live: (Row | undefined)[] = [];
   #rows: readonly Row[] | undefined = [];
   /** While this is set, it collects the slots that change, come or go. */
   touched: Set<Slot> | undefined;
@@ -66,6 +71,29 @@ export class Thread {
     }
   }
 
+  /** Gives a way to find the turn that begins at a position, unless it was ever withdrawn. Ask in order. */
+  steadyTurns(): (position: number) => Turn | undefined {
+    const ahead: Turn[] = [];
+    for (let turn = this.#tip; turn.parent; turn = turn.parent) if (!turn.wasLeft) ahead.push(turn);
+    return (position) => {
+      const next = ahead.at(-1);
+      return next && startOf(next) === position ? ahead.pop() : undefined;
+    };
+  }
+
+  /** Replaces the turns before `seam` with those before the tip of `older`, which is its copy. */
+  replaceBefore(seam: Turn, older: Thread): void {
+    const [from = 0, to = 0] = [seam.offset, older.#tip.offset];
+    older.reuse(this.#live.slice(0, from).filter((row) => row !== undefined));
+    seam.parent = undefined;
+    for (let turn: Turn | undefined = this.#tip; turn; turn = turn.parent) {
+      turn.offset = (turn.offset ?? 0) + to - from;
+    }
+    seam.parent = older.#tip.parent;
+    this.#live = older.#live.slice(0, to).concat(this.#live.slice(from));
+    this.#rows = undefined;
+  }
+
   openTurn(): void {
     this.#tip = { parent: this.#tip, slots: [], offset: this.#live.length };
   }
@@ -80,6 +108,7 @@ export class Thread {
     for (; this.#tip !== common && this.#tip.parent; this.#tip = this.#tip.parent) {
       this.#live.length = this.#tip.offset ?? 0;
       this.#tip.offset = undefined;
+      this.#tip.wasLeft = true;
       this.#rows = undefined;
       for (const slot of this.#tip.slots) this.touched?.add(slot);
     }
