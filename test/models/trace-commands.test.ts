@@ -6,6 +6,8 @@ import { World } from '../../src/testing/index.js';
 import { testCli } from '../support/cli.js';
 import { tempDir } from '../support/temp-dir.js';
 
+const FROZEN_TAB = JSON.parse(readFileSync('test/fixtures/frozen-tab-trace.json', 'utf8'));
+
 test('a real daemon’s trace holds no text and no token, and replays as it ran', async () => {
   const cli = testCli({
     config: { websocket: { listen: '127.0.0.1:0', token: 'SECRET-token-of-some-length' } },
@@ -45,6 +47,9 @@ test.each([
   ['a missing file', undefined, /ENOENT/],
   ['a cut file', '{"format":', /Cannot read .* as a trace/],
   ['other JSON', '{"steps":[]}', /format is missing/],
+  ['JSON that is nested without end', `${'['.repeat(1e5)}${']'.repeat(1e5)}`, /nested deeper/],
+  ['a later format', '{"format":"statechat-trace/2"}', /statechat-trace\/2.*Update statechat/],
+  ['a trace with no steps', JSON.stringify({ ...FROZEN_TAB, steps: [] }), /no steps to replay/],
 ])('replay refuses %s, and says why', async (_, text, message) => {
   const file = join(tempDir(), 'trace.json');
   if (text) writeFileSync(file, text);
@@ -52,6 +57,15 @@ test.each([
     code: 2,
     stderr: expect.stringMatching(message),
   });
+});
+
+test('replay names another version that recorded a trace, and writes a test that vitest can load', async () => {
+  const dir = tempDir();
+  const file = join(dir, 'bug #1?.json');
+  writeFileSync(file, JSON.stringify({ ...FROZEN_TAB, version: '0.0.1' }));
+  const { stdout } = await testCli().run('replay', file, '--emit-test');
+  expect(stdout).toContain('recorded by statechat 0.0.1');
+  expect(readFileSync(join(dir, 'bug-1-.test.ts'), 'utf8')).toContain('"./bug%20%231%3F.json"');
 });
 
 test('a follower hears a reporting client’s actors come, and go with its link', async () => {

@@ -29,8 +29,11 @@ export const traceStep: v.GenericSchema<TraceStep> = v.object({
   status: v.picklist(['active', 'done', 'error', 'stopped']),
 });
 
+const FORMAT = 'statechat-trace/1';
+const anyFormat = v.object({ format: v.pipe(label, v.regex(/^statechat-trace\/\d+$/)) });
+
 const trace = v.object({
-  format: v.literal('statechat-trace/1'),
+  format: v.literal(FORMAT),
   version: label,
   savedAt: v.number(),
   checkpoints: v.array(traceStep),
@@ -41,6 +44,10 @@ const trace = v.object({
 export function parseTrace(value: unknown): Trace {
   const parsed = v.safeParse(trace, value, { abortEarly: true });
   if (parsed.success) return parsed.output;
+  if (v.is(anyFormat, value) && value.format !== FORMAT) {
+    const message = `This trace is a ${value.format}, and this version reads ${FORMAT}. Update statechat.`;
+    throw invalidParams('trace.invalid', message);
+  }
   throw invalidParams(
     'trace.invalid',
     `This is not a statechat trace: ${describeIssue(parsed.issues[0])}. Save one with \`statechat trace\`.`,

@@ -1,6 +1,7 @@
 import { StatechatError } from '../errors.js';
 import { isObject, type JsonObject } from '../json.js';
 import { TRACE_VALUE_CHARS, TRACE_VALUE_DEPTH } from './limits.js';
+import { standInFor } from './stand-in.js';
 
 /** What stands in a trace for any text. */
 const HIDDEN = '‹text›';
@@ -55,9 +56,10 @@ interface Budget {
 function copy(value: unknown, treatment: Treatment, depth: number, budget: Budget): unknown {
   budget.left -= 8;
   if (typeof value === 'string') {
-    if (treatment !== 'plain' || !PLAIN_VALUE.test(value)) return value && HIDDEN;
-    budget.left -= value.length;
-    return value;
+    if (treatment !== 'plain' || !value) return value && HIDDEN;
+    const id = PLAIN_VALUE.test(value) ? value : standInFor(value);
+    budget.left -= id.length;
+    return id;
   }
   if (typeof value === 'number' || typeof value === 'boolean' || value === null) return value;
   if (typeof value !== 'object') return undefined;

@@ -16,7 +16,7 @@ const file = new URL(${JSON.stringify(tracePath)}, import.meta.url);
 
 test(${JSON.stringify(title)}, () => {
   const result = replayTrace(JSON.parse(readFileSync(file, 'utf8')), {
-    // Rules of your own, such as 'no turn fails': (step) => !step.entered('failed')
+    // Rules of your own, such as 'no prompt comes back': (step) => !step.entered('returned')
     assertions: {},
   });
   expect(result.steps).toBeGreaterThan(0);
