@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers';
 import type { Clock } from '../actors/runtime.js';
 
 interface Timer {
@@ -5,7 +6,7 @@ interface Timer {
   callback(): void;
 }
 
-/** Resolves once every promise that can settle without time or I/O has. */
+/** Resolves once every promise that can settle without time or I/O has, even under fake timers. */
 export function settle(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import {
   bareUi,
   FaultyNetwork,
@@ -9,6 +9,7 @@ import {
   runScript,
   SimulatedClock,
   settle,
+  tabIsolation,
 } from '../../src/testing/index.js';
 import { simulate } from './simulation/simulate.js';
 
@@ -30,20 +31,57 @@ test('a UI that leaves its client open fails any model', async () => {
   await expect(path.run({ ui })).rejects.toThrow(/connection:client/);
 });
 
+test('a UI that cannot load older turns fails the isolation model', async () => {
+  const [path] = pathsOf(tabIsolation);
+  const ui = (options) => ({ ...bareUi(options), loadOlder: () => {} });
+  await expect(path.run({ ui })).rejects.toThrow(/loadOlderInOne\n.*'older in a'/s);
+});
+
+test('a driver that then fails to close does not hide what failed first', async () => {
+  const [path] = pathsOf(lostPrompt);
+  const fail = (message) => () => Promise.reject(new Error(message));
+  const ui = (options) => ({ ...bareUi(options), type: fail('first'), close: fail('second') });
+  await expect(path.run({ ui })).rejects.toThrow(/typeIn\w+\nfirst$/);
+});
+
+test('a driver that waits for the daemon is named, even under a runner’s fake timers', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const [path] = pathsOf(lostPrompt);
+  const send = () => {
+    queueMicrotask(() => vi.runOnlyPendingTimers());
+    return new Promise(() => {});
+  };
+  const ui = (options) => ({ ...bareUi(options), send });
+  await expect(path.run({ ui })).rejects.toThrow(/The driver's send has not returned/);
+});
+
+test('a model whose play lacks one of its events says which', async () => {
+  const begin = async () => ({ events: {}, check: () => {} });
+  const [path] = pathsOf({ ...lostPrompt, begin });
+  await expect(path.run()).rejects.toThrow(/no play for the event typeIn/);
+});
+
 test('a failing schedule shrinks to a short script, which its seed gives again', async () => {
   const onStep = ({ machine }) => {
     if (machine === 'promptSend') throw new Error('planted');
   };
   const fail = () => simulate({ seed: 7, runs: 200, onStep, replays: false }).catch((it) => it);
   const { message, trace } = await fail();
-  const [, script] = /failed: (.*)\nplanted/.exec(message);
+  const [, script] = /^The script "(.*)" failed .*\nplanted/.exec(message);
   expect(script.split(';').length).toBe(1);
   expect(trace.steps.length).toBeGreaterThan(0);
   expect((await fail()).message).toBe(message);
 });
 
-test('a script with a move that does not exist says which', async () => {
-  await expect(runScript('send A1; cut Z')).rejects.toThrow('"cut Z" is not a move');
+test.each([
+  ['send A1; cut Z', '"cut Z" is not a move. Write: cut A|B|C|home|lab'],
+  ['send A1 cut A', '"send A1 cut A" is not a move. Write: send A1|'],
+  ['wait 5 +x', '"wait 5 +x" is not a move'],
+  ['constructor', '"constructor" is not a move. The moves are: '],
+  ['send A1\r\nsees A1 notSent\n', 'failed at move 2, "sees A1 notSent"'],
+])('the script %j fails, and says where', async (script, message) => {
+  await expect(runScript(script)).rejects.toThrow(message);
 });
 
 test('the clock lets what one timer sets off finish before the next fires', async () => {

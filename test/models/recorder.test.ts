@@ -202,3 +202,20 @@ test('replay names a delay that has changed', async () => {
 test('replay refuses what is not a trace, and says why', () => {
   expect(() => replayTrace({ steps: [] })).toThrow(/not a statechat trace: format is missing/);
 });
+
+test('names that a trace hides stay apart, so that a stale event is still stale in replay', () => {
+  const { start, saved } = record();
+  const actor = start('my chat');
+  actor.send({ type: 'typed', chat: 'SECRET café' });
+  actor.send({ type: 'typed', chat: 'my chat' });
+  expect(JSON.stringify(saved())).not.toContain('SECRET');
+  expect(replayTrace(saved(), { walks: walksOf(sender()) })).toEqual({ steps: 6, actors: 4 });
+});
+
+test.each([
+  ['names a state that no machine has', (step) => !step.entered('retruned'), /no state "retruned"/],
+  ['is async', async () => false, /cannot be async/],
+])('an assertion that %s is reported, not passed', (_, rule, message) => {
+  const options = { walks: walksOf(sender()), assertions: { rule } };
+  expect(replayTrace(record().saved(), options).broken?.message).toMatch(message);
+});

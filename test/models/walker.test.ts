@@ -86,3 +86,26 @@ test('work that fails with nobody to catch it fails the walk', () => {
   const { problems } = walk(machine, { work: { read: { error: [new Error('gone')] } } });
   expect(problems[0]).toContain('the machine failed: gone');
 });
+
+test('contexts that differ only within a Set or a Map are different situations', () => {
+  const tags = setup({}).createMachine({
+    context: { tags: new Map([['all', new Set()]]) },
+    on: {
+      tag: {
+        actions: assign(({ context, event }) => ({
+          tags: new Map([['all', new Set([...context.tags.get('all'), event.tag])]]),
+        })),
+      },
+    },
+  });
+  const { problems } = walk(tags, {
+    events: ['x', 'y'].map((tag) => ({ type: 'tag', tag })),
+    invariants: { 'one tag at most': ({ after }) => after.context.tags.get('all').size <= 1 },
+  });
+  expect(problems[0]).toContain('Broken: one tag at most');
+});
+
+test('an invariant that misspells a state fails the walk', () => {
+  const invariants = { 'nothing fails': (step) => !step.entered('faild') };
+  expect(walk(reader(), { invariants }).problems[0]).toContain('no state "faild"');
+});

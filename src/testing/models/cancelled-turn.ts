@@ -124,7 +124,7 @@ export const cancelledTurn = defineModel({
           ...(hasReachedAgent ? [PROMPT] : []),
           ...(nextHasRun ? [NEXT] : []),
         ];
-        assert.deepEqual(puppet.prompts, ran);
+        assert.deepEqual({ agentGot: puppet.prompts }, { agentGot: ran });
         await stage.shows('one', {
           running: !(['typed', 'ended', { underWay: 'onTheWire' }] as const).some((it) =>
             now.matches(it),
@@ -134,7 +134,11 @@ export const cancelledTurn = defineModel({
         });
         if (nextHasRun) assert.equal((await ui.read('one')).messages.at(-1), replyTo(NEXT));
         if (now.matches('ended')) {
-          assert.ok([...(turn()?.answers.values() ?? [])].every((it) => it === 'cancelled'));
+          const answers = [...(turn()?.answers.values() ?? [])];
+          assert.ok(
+            answers.every((it) => it === 'cancelled'),
+            `a stopped turn's requests are cancelled, not ${answers}`,
+          );
         }
         assert.ok(world.actors.filter((name) => name === 'agent').length <= 1, 'one agent a chat');
       },

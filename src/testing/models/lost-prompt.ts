@@ -102,7 +102,13 @@ export const lostPrompt = defineModel({
 
     async function type(chat: string | null): Promise<void> {
       await ui.show('one', chat);
-      await stage.eventually(() => assert.equal(route.links, 1));
+      await stage.eventually(() =>
+        assert.equal(
+          route.links,
+          1,
+          'the UI should have one link, made with the `dial` that it was given',
+        ),
+      );
       await ui.type('one', PROMPT);
     }
     /** A second later the client is dialling again, so a reconnect takes no time. */
@@ -117,7 +123,9 @@ export const lostPrompt = defineModel({
     async function sendUpTo(direction: 'up' | 'down', frame: string): Promise<void> {
       route.hold(direction, frame);
       await ui.send('one');
-      await stage.eventually(() => assert.ok(route.isHolding(direction)));
+      await stage.eventually(() =>
+        assert.ok(route.isHolding(direction), 'the prompt should have been sent'),
+      );
     }
     async function recover(): Promise<void> {
       route.strand();
@@ -149,7 +157,12 @@ export const lostPrompt = defineModel({
         async reconnectAndDelayIt() {
           route.hold('up', 'session/prompt');
           route.admitDials();
-          await stage.eventually(() => assert.ok(route.isHolding('up')));
+          await stage.eventually(() =>
+            assert.ok(
+              route.isHolding('up'),
+              'the UI should have reconnected, by the `clock` that it was given, and sent the prompt again',
+            ),
+          );
           leftMs = 10_000;
         },
         letItThrough: () => route.release(),
@@ -182,7 +195,7 @@ export const lostPrompt = defineModel({
         }
         const hasRun = now.matches('delivered') || now.context.copy === 'landed';
         const ran = now.matches('edited') ? [EDITED] : hasRun ? [PROMPT] : [];
-        assert.deepEqual(daemon.puppet.prompts, ran);
+        assert.deepEqual({ agentGot: daemon.puppet.prompts }, { agentGot: ran });
         assert.ok((await daemon.request('_acpmux/status', {})).sessions <= 1, 'one chat was made');
       },
     };

@@ -2,6 +2,7 @@ import { createTestModel } from '@xstate/test';
 import type { AnyEventObject, AnyMachineSnapshot, AnyStateMachine, SnapshotFrom } from 'xstate';
 import { messageOf } from '../../model/errors.js';
 import type { Trace } from '../../model/trace/trace.js';
+import { textOf } from '../walker/text-of.js';
 import { World, type WorldOptions } from '../world/world.js';
 import { Stage } from './stage.js';
 import { bareUi, type StartUi } from './ui-driver.js';
@@ -30,7 +31,10 @@ export function defineModel<M extends AnyStateMachine>(model: Model<M>): Model {
 export interface RunOptions extends WorldOptions {
   /** The UI to play on. By default, the client's own views. */
   ui?: StartUi;
-  /** For a UI that follows in real time, such as a browser: how long a check may take to pass. */
+  /**
+   * For a UI that follows in real time, such as a browser: how long a check may take to pass. Each
+   * call to the driver gets this long too, and 4 s more.
+   */
   patienceMs?: number;
 }
 
@@ -57,8 +61,7 @@ export class ModelFailure extends Error {
   }
 }
 
-const situationOf = ({ value, context }: AnyMachineSnapshot): string =>
-  JSON.stringify([value, context]);
+const situationOf = ({ value, context }: AnyMachineSnapshot): string => textOf([value, context]);
 
 /** Paths that between them take every event in every state of a model; or an even sample of those. */
 export function pathsOf(model: Model, { atMost = Number.POSITIVE_INFINITY } = {}): ModelPath[] {
@@ -94,23 +97,22 @@ async function play(
   const stage = new Stage(world, await world.startDaemon(), ui, patienceMs);
   const done: string[] = [];
   try {
-    try {
-      const { events, check } = await model.begin(stage);
-      for (const { event, state } of steps) {
-        if (event.type !== 'xstate.init') {
-          done.push(event.type);
-          await (events[event.type] as Play<AnyStateMachine>['check'])(state);
-        }
-        await stage.eventually(() => check(state));
+    const { events, check } = await model.begin(stage);
+    for (const { event, state } of steps) {
+      if (event.type !== 'xstate.init') {
+        done.push(event.type);
+        const act = events[event.type];
+        if (!act) throw new Error(`The model has no play for the event ${event.type}.`);
+        await act(state);
       }
-    } finally {
-      world.heal();
-      await stage.closeUi();
-      await world.close();
+      await stage.eventually(() => check(state));
     }
+    await stage.close();
     await stage.eventually(() => world.checkNothingLeft());
     world.checkTrace();
   } catch (error) {
+    // A UI that has gone wrong may fail to close too, and the first fault is the one to tell.
+    await stage.close().catch(() => {});
     const where = `The model "${model.name}" failed after: ${done.join(', ') || 'its start'}`;
     throw new ModelFailure(where, error, world.recorder.trace());
   }

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SimulatedDaemon } from '../world/simulated-daemon.js';
 import type { PageRoutes, World } from '../world/world.js';
+import { punctual } from './punctual.js';
 import type { Screen, StartUi, TabName, UiDriver } from './ui-driver.js';
 
 const POLL_MS = 10;
@@ -24,12 +26,20 @@ export class Stage {
   }
 
   async openUi(): Promise<UiDriver> {
-    this.#ui = await this.#startUi(this.world.pageOptions('page'));
+    this.#ui = await punctual(this.#startUi, this.#patienceMs)(this.world.pageOptions('page'));
     return this.#ui;
   }
 
-  async closeUi(): Promise<void> {
-    await this.#ui?.close();
+  /** Closes the UI, and then the world. */
+  async close(): Promise<void> {
+    const ui = this.#ui;
+    this.#ui = undefined;
+    this.world.heal();
+    try {
+      await ui?.close();
+    } finally {
+      await this.world.close();
+    }
   }
 
   /** Lets time pass, for the world and for the UI. With none, it lets all that is under way finish. */
@@ -48,7 +58,7 @@ export class Stage {
         return void (await check());
       } catch (error) {
         if (Date.now() >= deadline) throw error;
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        await sleep(POLL_MS);
       }
     }
   }

@@ -72,7 +72,10 @@ const machine = setup({
       },
     },
     settled: { on: { allowInOne: 'allowed' } },
-    allowed: {},
+    allowed: {
+      initial: 'recent',
+      states: { recent: { on: { loadOlderInOne: 'whole' } }, whole: {} },
+    },
   },
 });
 
@@ -131,6 +134,7 @@ export const tabIsolation = defineModel({
           routes.host.release();
         },
         allowInOne: () => ui.allow('one'),
+        loadOlderInOne: () => ui.loadOlder('one'),
       },
 
       async check(now) {
@@ -155,12 +159,15 @@ export const tabIsolation = defineModel({
             const expected = { messages: own(log, messages), permissions: own(asked, permissions) };
             await stage.shows(tab, expected);
           } else {
-            // A UI chooses how much history it opens with.
-            await stage.shows(tab, { messages: log.slice(-messages.length), permissions: asked });
+            // A UI chooses how much history it opens with, but must be able to show it all.
+            const isWhole = tab === 'one' && now.matches({ allowed: 'whole' });
+            const expected = isWhole ? log : log.slice(-messages.length);
+            await stage.shows(tab, { messages: expected, permissions: asked });
           }
         }
         const answers = CHATS.flatMap((chat) => [...(agentOf(chat)?.answers ?? [])]);
-        assert.deepEqual(answers, allowedIn ? [[`tool in ${allowedIn}`, 'allowed']] : []);
+        const given = allowedIn ? [[`tool in ${allowedIn}`, 'allowed']] : [];
+        assert.deepEqual({ agentGot: answers }, { agentGot: given });
       },
     };
   },

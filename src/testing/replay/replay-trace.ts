@@ -1,5 +1,5 @@
 import { dequal } from 'dequal';
-import type { AnyEventObject, AnyMachineSnapshot } from 'xstate';
+import type { AnyEventObject, AnyMachineSnapshot, AnyStateMachine } from 'xstate';
 import { messageOf } from '../../model/errors.js';
 import { leavesOf } from '../../model/trace/chart.js';
 import { effectLabel } from '../../model/trace/effect.js';
@@ -46,7 +46,13 @@ export interface ReplayResult {
 export function replayTrace(json: unknown, options: ReplayOptions = {}): ReplayResult {
   const { assertions = {}, walks = productionWalks } = options;
   const trace = parseTrace(json);
-  const players = new Map(walks.map((walk) => [walk.machine.id, new Player(walk)]));
+  const machines = walks.map(({ machine }) => machine);
+  const players = new Map<string, Player>();
+  const playerOf = (id: string): Player | undefined => {
+    const walk = players.has(id) ? undefined : walks.findLast(({ machine }) => machine.id === id);
+    if (walk) players.set(id, new Player(walk, machines));
+    return players.get(id);
+  };
   const snapshots = new Map<string, AnyMachineSnapshot>();
   const result: ReplayResult = { steps: 0, actors: 0 };
 
@@ -57,7 +63,7 @@ export function replayTrace(json: unknown, options: ReplayOptions = {}): ReplayR
   };
 
   for (const recorded of [...trace.checkpoints, ...trace.steps]) {
-    const player = players.get(recorded.machine);
+    const player = playerOf(recorded.machine);
     const before = snapshots.get(recorded.actor);
     if (!player) {
       find('differs', recorded, `there is no ${recorded.machine} machine today`);
@@ -82,8 +88,11 @@ export function replayTrace(json: unknown, options: ReplayOptions = {}): ReplayR
 class Player {
   readonly #stepper: Stepper;
 
-  constructor(readonly walk: Walk) {
-    this.#stepper = new Stepper(walk.machine);
+  constructor(
+    readonly walk: Walk,
+    all: readonly AnyStateMachine[],
+  ) {
+    this.#stepper = new Stepper(walk.machine, all);
   }
 
   resume({ state, context }: TraceStep): AnyMachineSnapshot {

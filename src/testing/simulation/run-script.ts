@@ -1,20 +1,10 @@
 import assert from 'node:assert/strict';
 import { ModelFailure } from '../models/model.js';
 import { World, type WorldOptions } from '../world/world.js';
-import { EXPECTATIONS } from './expectations.js';
-import * as faults from './fault-moves.js';
-import type { Move } from './move.js';
-import * as people from './person-moves.js';
+import { type Line, parseScript } from './parse-script.js';
 import { Scene } from './scene.js';
 import { checkAlways, checkAtRest } from './verdict.js';
 import { wordsIn } from './words.js';
-
-export const MOVES: Record<string, Move> = Object.assign(
-  {},
-  ...Object.values(people),
-  ...Object.values(faults),
-  EXPECTATIONS,
-);
 
 /** Arguments that bring the second daemon into a script. */
 export const FLEET_ARGUMENTS = ['lab', 'remote', 'C', 'C1'];
@@ -31,26 +21,30 @@ export interface ScriptOptions extends WorldOptions {
  */
 export async function runScript(script: string, options: ScriptOptions = {}): Promise<void> {
   const { onStep, replays = true } = options;
-  const lines = script
-    .split(';')
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([name]) => name);
+  const lines = parseScript(script);
   const world = new World({ onStep });
+  let when = 'before its first move';
   try {
     try {
       const scene = new Scene(world);
-      await scene.begin(fleetOf(lines.flat()));
-      for (const line of lines) await playLine(scene, line);
+      await scene.begin(fleetOf(lines.flatMap(({ name, args }) => [name, ...args])));
+      for (const [at, line] of lines.entries()) {
+        when = `at move ${at + 1}, "${line.text}"`;
+        await playLine(scene, line);
+      }
+      when = 'once its faults had ended';
       await checkAtRest(scene);
     } finally {
       await world.close();
     }
+    when = 'after closing';
     world.checkNothingLeft();
     if (!replays) return;
     world.checkTrace();
     assert.deepEqual(wordsIn(JSON.stringify(world.recorder.trace())), [], 'a trace holds no text');
   } catch (error) {
-    throw new ModelFailure(`The script failed: ${script}`, error, world.recorder.trace());
+    const where = `The script "${lines.map(({ text }) => text).join('; ')}" failed ${when}`;
+    throw new ModelFailure(where, error, world.recorder.trace());
   }
 }
 
@@ -59,14 +53,8 @@ function fleetOf(words: string[]): 'alone' | 'peers' | 'nats' {
   return words.some((word) => FLEET_ARGUMENTS.includes(word)) ? 'peers' : 'alone';
 }
 
-async function playLine(scene: Scene, [name = '', ...words]: string[]): Promise<void> {
-  const ticks = words.at(-1)?.startsWith('+') ? Number(words.pop()) : undefined;
-  const move = MOVES[name];
-  // A script that is written by hand may wait for any time.
-  const isTime = name === 'wait' && /^\d+$/.test(`${words[0]}`);
-  const fits = isTime || move?.choices.every((choices, at) => choices.includes(`${words[at]}`));
-  assert.ok(move && fits, `"${[name, ...words].join(' ')}" is not a move`);
-  await move.run(scene, ...words);
+async function playLine(scene: Scene, { move, args, ticks }: Line): Promise<void> {
+  await move.run(scene, ...args);
   if (ticks !== undefined) {
     for (let tick = 0; tick < ticks; tick++) await undefined;
     return;

@@ -22,7 +22,11 @@ export function brokenInvariant<S>(
 ): string | undefined {
   for (const [rule, holds] of Object.entries(invariants)) {
     try {
-      if (holds(step) === false) return rule;
+      const verdict = holds(step);
+      if (verdict === false) return rule;
+      if (!(verdict instanceof Promise)) continue;
+      verdict.catch(() => {});
+      return `${rule} (a rule cannot be async)`;
     } catch (error) {
       return `${rule} (${messageOf(error)})`;
     }

@@ -11,7 +11,7 @@ import {
   type SnapshotFrom,
   type StateValue,
 } from 'xstate';
-import { pathOf } from '../../model/trace/chart.js';
+import { nodesOf, pathOf } from '../../model/trace/chart.js';
 import { type Effect, effectOf } from '../../model/trace/effect.js';
 
 /** What XState itself sends: the start, a timer, or the end of invoked work. */
@@ -43,10 +43,13 @@ const IDLE_WORK = fromTransition((state) => state, undefined);
 export class Stepper {
   readonly machine: AnyStateMachine;
   readonly #scope: AnyActorScope;
+  readonly #states: Set<string>;
   #effects: Effect[] = [];
   #transitions: AnyTransitionDefinition[] = [];
 
-  constructor(machine: AnyStateMachine) {
+  /** Rules may name the states of any machine in `judged`. */
+  constructor(machine: AnyStateMachine, judged: readonly AnyStateMachine[] = [machine]) {
+    this.#states = new Set(judged.flatMap(({ root }) => nodesOf(root)).map(pathOf));
     const work = Object.keys(machine.implementations.actors).map((name) => [name, IDLE_WORK]);
     this.machine = machine.provide({ actors: Object.fromEntries(work) });
     // Eventless transitions that go round for ever must fail the step, not hang it.
@@ -117,8 +120,14 @@ export class Stepper {
       effects,
       transitions,
       did: (name) => effects.some((one) => one.name === name && one.kind !== 'wait'),
-      entered: (state) => after.matches(state) && !before?.matches(state),
-      left: (state) => !after.matches(state) && wasIn(state),
+      entered: (state) => after.matches(this.#known(state)) && !before?.matches(state),
+      left: (state) => !after.matches(this.#known(state)) && wasIn(state),
     };
+  }
+
+  /** A rule about a state that is misspelt, or has been renamed, would hold for ever. */
+  #known(state: string): string {
+    if (!this.#states.has(state)) throw new Error(`there is no state "${state}"`);
+    return state;
   }
 }

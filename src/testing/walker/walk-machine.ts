@@ -10,6 +10,7 @@ import { effectLabel } from '../../model/trace/effect.js';
 import { brokenRule } from './judge.js';
 import { type Offer, offersTo } from './offers.js';
 import { type Step, Stepper } from './step.js';
+import { textOf } from './text-of.js';
 import type { Walk } from './walk.js';
 
 const MAX_SITUATIONS = 20_000;
@@ -46,7 +47,7 @@ export function walkMachine(walk: Walk): WalkReport {
   let steps = 0;
 
   const keyOf = ({ value, context }: AnyMachineSnapshot): string =>
-    JSON.stringify([value, walk.identity?.(context) ?? { ...context, view: undefined }]);
+    textOf([value, walk.identity?.(context) ?? { ...context, view: undefined }]);
 
   function transition(previous: Situation, { event, kind }: Offer): Situation {
     const before = previous.step?.after;
@@ -121,7 +122,7 @@ const RULES = {
 };
 
 function staleRule({ before, after, effects }: Step): string | undefined {
-  const text = ({ value, context }: AnyMachineSnapshot): string => JSON.stringify([value, context]);
+  const text = ({ value, context }: AnyMachineSnapshot): string => textOf([value, context]);
   const unchanged = effects.length === 0 && (before === after || text(before) === text(after));
   return unchanged ? undefined : 'a stale event changes nothing and does nothing';
 }
@@ -156,6 +157,6 @@ function describePath({ step, previous }: Situation): string {
   const { type, ...payload } = step.event;
   const effects = step.effects.map(effectLabel).join(', ');
   const state = leavesOf(step.after.value).join(' + ');
-  const line = `  ${type} ${JSON.stringify(payload).slice(0, 200)} -> ${state}${effects && ` / ${effects}`}\n`;
+  const line = `  ${type} ${textOf(payload).slice(0, 200)} -> ${state}${effects && ` / ${effects}`}\n`;
   return describePath(previous) + line;
 }

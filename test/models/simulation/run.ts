@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { runScript } from '../../../src/testing/simulation/run-script.js';
 import { simulate } from './simulate.js';
@@ -17,11 +17,18 @@ const { values, positionals: scripts } = parseArgs({
   },
 });
 
+for (const [name, value] of Object.entries(values)) {
+  if (!(Number(value) >= 0)) throw new Error(`--${name} takes a number, not "${value}".`);
+}
+
 function report(failure, name) {
-  const file = `.test-build/${name}.json`;
-  writeFileSync(file, JSON.stringify(failure.trace));
-  console.error(`${failure.message}\nIts trace is in ${file}\n`);
+  console.error(failure.message);
   process.exitCode = 1;
+  if (!failure.trace) return;
+  const file = `.test-build/${name}.json`;
+  mkdirSync('.test-build', { recursive: true });
+  writeFileSync(file, JSON.stringify(failure.trace));
+  console.error(`Its trace is in ${file}\n`);
 }
 
 for (const script of scripts) await runScript(script).catch((failure) => report(failure, 'script'));

@@ -9,8 +9,9 @@ import {
   NETWORK_MOVES,
   PEER_MOVES,
 } from '../../../src/testing/simulation/fault-moves.js';
+import { MOVES } from '../../../src/testing/simulation/parse-script.js';
 import { LIST_MOVES, PAGE_MOVES, TAB_MOVES } from '../../../src/testing/simulation/person-moves.js';
-import { FLEET_ARGUMENTS, MOVES } from '../../../src/testing/simulation/run-script.js';
+import { FLEET_ARGUMENTS } from '../../../src/testing/simulation/run-script.js';
 
 const MAX_MOVES = 30;
 
