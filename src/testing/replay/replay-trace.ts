@@ -46,13 +46,7 @@ export interface ReplayResult {
 export function replayTrace(json: unknown, options: ReplayOptions = {}): ReplayResult {
   const { assertions = {}, walks = productionWalks } = options;
   const trace = parseTrace(json);
-  const machines = walks.map(({ machine }) => machine);
-  const players = new Map<string, Player>();
-  const playerOf = (id: string): Player | undefined => {
-    const walk = players.has(id) ? undefined : walks.findLast(({ machine }) => machine.id === id);
-    if (walk) players.set(id, new Player(walk, machines));
-    return players.get(id);
-  };
+  const players = playersOf(walks);
   const snapshots = new Map<string, AnyMachineSnapshot>();
   const result: ReplayResult = { steps: 0, actors: 0 };
 
@@ -63,7 +57,7 @@ export function replayTrace(json: unknown, options: ReplayOptions = {}): ReplayR
   };
 
   for (const recorded of [...trace.checkpoints, ...trace.steps]) {
-    const player = playerOf(recorded.machine);
+    const player = players.get(recorded.machine);
     const before = snapshots.get(recorded.actor);
     if (!player) {
       find('differs', recorded, `there is no ${recorded.machine} machine today`);
@@ -83,6 +77,17 @@ export function replayTrace(json: unknown, options: ReplayOptions = {}): ReplayR
     }
   }
   return { ...result, actors: snapshots.size };
+}
+
+const casts = new WeakMap<readonly Walk[], Map<string, Player>>();
+
+/** Kept between replays, because building the machines costs more than a short trace does. */
+function playersOf(walks: readonly Walk[]): Map<string, Player> {
+  const machines = walks.map(({ machine }) => machine);
+  const players =
+    casts.get(walks) ?? new Map(walks.map((walk) => [walk.machine.id, new Player(walk, machines)]));
+  casts.set(walks, players);
+  return players;
 }
 
 class Player {
