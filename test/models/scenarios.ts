@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { models } from '../../src/testing/models/index.js';
 import { pathsOf } from '../../src/testing/models/model.js';
 import { runScript } from '../../src/testing/simulation/run-script.js';
+import { EDGES } from './edge-scripts.js';
 import { CORNERS, REGRESSIONS } from './scripts.js';
 import { schedules } from './simulation/schedules.js';
 
@@ -11,7 +12,7 @@ const scenarioOf = ([name, script]) => ({ name, run: (options) => runScript(scri
 
 /** All that layers 2 and 3 run on every change, by group. Each has a `name` and a `run`. */
 export const SCENARIOS = {
-  'rare corners': Object.entries(CORNERS).map(scenarioOf),
+  'rare corners': Object.entries({ ...CORNERS, ...EDGES }).map(scenarioOf),
   'past defects': Object.entries(REGRESSIONS).map(scenarioOf),
   ...Object.fromEntries(models.map((model) => [model.name, pathsOf(model)])),
   'seeded schedules': fc.sample(schedules, QUICK).map((script) => scenarioOf([script, script])),

@@ -10,7 +10,7 @@ import type { Route } from '../network/route.js';
 import type { PuppetTurn } from '../world/puppet.js';
 import type { SimulatedDaemon } from '../world/simulated-daemon.js';
 import type { World } from '../world/world.js';
-import { Words, wordsIn } from './words.js';
+import { type Sender, Words, wordsIn } from './words.js';
 
 /** Each page's daemon. All pages share one page host. */
 export const PAGES = {
@@ -37,11 +37,9 @@ export type TabName = keyof typeof TABS;
 export type ChatName = keyof typeof CHATS;
 export type DaemonName = 'home' | 'lab';
 
-export interface OpenPage {
+export interface OpenPage extends Sender {
   client: Client;
   window: EventTarget;
-  /** False once a prompt that it closes on may have missed the journal. */
-  isJournalled: boolean;
   watch?: ChatList;
   lastList?: Promise<unknown>;
 }
@@ -119,16 +117,19 @@ export class Scene {
     const client = this.world.openPage(name, {
       daemon: PAGES[name],
       window,
-      onUnsent: ({ text }) => this.words.note(text, 'handedBack'),
+      onUnsent: ({ text }) => this.words.cameBack(text),
       ...options,
     });
-    const page = { client, window, isJournalled: options.replay !== false };
+    const page = { client, window, isOpen: true, isJournalled: options.replay !== false };
     this.pages.set(name, page);
     return page;
   }
 
   closePage(name: PageName): void {
-    void this.pages.get(name)?.client.close();
+    const page = this.pages.get(name);
+    if (!page) return;
+    page.isOpen = false;
+    void page.client.close();
     this.pages.delete(name);
     for (const tab of this.tabs.keys()) if (TABS[tab].page === name) this.tabs.delete(tab);
   }
@@ -165,9 +166,9 @@ export class Scene {
     const page = this.page(TABS[name].page);
     const text = open.tab.view.draft;
     const waiting = new AbortController();
-    const handle = open.tab.prompt(undefined, { signal: waiting.signal });
+    const { signal } = waiting;
+    const handle = this.words.follow(text, page, () => open.tab.prompt(undefined, { signal }));
     open.lastPrompt = { handle, waiting };
-    this.words.follow(text, handle, () => page.isJournalled);
     this.#unsettled.set(handle, this.world.clock.now());
     const settled = (): void => void this.#unsettled.delete(handle);
     handle.accepted.then(settled, settled);
@@ -187,6 +188,7 @@ export class Scene {
 
   /** Runs on every view that a tab publishes, so that even a flash of another chat is caught. */
   #checkView(view: TabView, { chosen }: OpenTab): void {
+    if (view.notice) this.words.cameBack(view.draft);
     const chat = view.heading?.sessionId;
     if (chat === undefined) {
       assert.deepEqual([...view.rows, ...view.permissions], [], 'a tab with no chat shows nothing');

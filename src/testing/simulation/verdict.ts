@@ -11,6 +11,9 @@ import { wordsIn } from './words.js';
 /** How long a healed world gets to come to rest, in the steps at which it is looked at. */
 const RECOVERY_MS = [0, 0, 250, 2000, 2000, 6000, 20_000, 30_000, 60_000, 60_000];
 
+/** Each chat's records, by its id. */
+type Logs = Map<string, ChatRecord[]>;
+
 /** What must hold after every move. */
 export function checkAlways(scene: Scene): void {
   const { world, words } = scene;
@@ -41,11 +44,14 @@ export async function checkAtRest(scene: Scene): Promise<void> {
     retryByHand(scene);
     await world.clock.advance();
     checkAlways(scene);
+    let logs: Logs;
     try {
-      return await checkAgreement(scene);
+      logs = await checkAgreement(scene);
     } catch (error) {
       unrest = error;
+      continue;
     }
+    return checkAfterTabs(scene, logs);
   }
   throw unrest;
 }
@@ -66,20 +72,19 @@ function retryByHand(scene: Scene): void {
   }
 }
 
-async function checkAgreement(scene: Scene): Promise<void> {
+async function checkAgreement(scene: Scene): Promise<Logs> {
   assert.ok(!scene.isSending, 'every prompt is accepted or handed back');
   for (const { client } of scene.pages.values())
     assert.equal(client.connection.state.status, 'open');
   assert.equal(scene.world.host.journalled.size, 0, 'the journal is empty');
 
-  const logs = new Map<string, ChatRecord[]>();
+  const logs: Logs = new Map();
   for (const daemon of scene.world.daemons) {
     for (const { sessionId, status } of await listOf(daemon, { localOnly: true })) {
       assert.ok(status !== 'running', 'every turn has ended');
       logs.set(sessionId, await logOf(daemon, sessionId));
     }
   }
-  checkPrompts(scene, logs);
   for (const [name, open] of scene.tabs) await checkTab(scene, name, open, logs);
   for (const [name, { watch }] of scene.pages) {
     const view = watch?.getSnapshot();
@@ -90,19 +95,41 @@ async function checkAgreement(scene: Scene): Promise<void> {
     assert.deepEqual(brief(view.rows), brief(listed), `the list of ${name} is its daemon's`);
     assert.equal(listed.length, logs.size, `the list of ${name} has every chat of the fleet`);
   }
+  return logs;
 }
 
-function checkPrompts({ words, deleted }: Scene, logs: Map<string, ChatRecord[]>): void {
+/** Closes the tabs alone: closing a page or a daemon would sweep away what they had left behind. */
+async function checkAfterTabs(scene: Scene, logs: Logs): Promise<void> {
+  const { world } = scene;
+  for (const { tab } of scene.tabs.values()) tab.close();
+  await world.clock.advance();
+  checkPrompts(scene, logs);
+  const attached: string[] = [];
+  for (const daemon of world.daemons) {
+    for (const row of await listOf(daemon, { localOnly: true })) {
+      if (row.attached > 0) attached.push(row.name ?? row.sessionId);
+    }
+  }
+  const actors = world.actors.filter((name) => /^(tab|promptSend|tailer):/.test(name));
+  const { open, watches } = scene.daemon('home').transcript.files.usage;
+  assert.deepEqual(
+    { leftByClosedTabs: { actors, attached, files: open + watches } },
+    { leftByClosedTabs: { actors: [], attached: [], files: 0 } },
+  );
+}
+
+function checkPrompts({ words, deleted }: Scene, logs: Logs): void {
   const logged = new Set<string>();
   for (const [chat, records] of logs) {
     const text = JSON.stringify(records);
     words.checkBelongs(text, chat);
     for (const word of wordsIn(text)) logged.add(word);
   }
-  for (const [word, { fate }] of words.typed) {
-    const isOwed =
-      (fate === 'pending' || fate === 'accepted') && !deleted.has(`${words.chatOf(word)}`);
-    assert.ok(!isOwed || logged.has(word), `${word} was ${fate}, and is in no chat's log`);
+  for (const [word, { fate, isBack, hasPage }] of words.typed) {
+    if (logged.has(word) || deleted.has(`${words.chatOf(word)}`) || fate === 'unknown') continue;
+    assert.ok(fate !== 'accepted', `${word} was accepted, and is in no chat's log`);
+    const wentWithPage = fate === 'refused' && !hasPage?.();
+    assert.ok(isBack || wentWithPage, `${word} is in no chat's log, and was not handed back`);
   }
 }
 
@@ -110,7 +137,7 @@ async function checkTab(
   scene: Scene,
   name: TabName,
   { tab: { view }, chosen }: OpenTab,
-  logs: Map<string, ChatRecord[]>,
+  logs: Logs,
 ): Promise<void> {
   if (view.chat === null || (chosen && !logs.has(chosen) && view.status === 'failed')) return;
   assert.equal(view.status, 'live', `${name} is ${view.status}`);
@@ -119,6 +146,11 @@ async function checkTab(
   fold.add(logs.get(chat) ?? []);
   const daemon = scene.daemon(PAGES[TABS[name].page]);
   const { pending, _meta } = await daemon.request('_acpmux/info', { sessionId: view.chat });
+  for (const { request } of pending) {
+    const title = `${request.toolCall.title}`;
+    const isAwaited = scene.world.daemons.some(({ puppet }) => puppet.awaitsAnswerTo(title));
+    assert.ok(isAwaited, `${name} is asked about ${title}, and no agent waits for the answer`);
+  }
   const brief = (row: Row): string =>
     `${row.role} ${row.kind} ${row.text.trimEnd()} ${'status' in row ? row.status : ''}`;
   const { rows, permissions, queue, sends, running } = view;
@@ -151,7 +183,7 @@ async function checkTab(
 
 async function listOf(daemon: SimulatedDaemon, filter: { localOnly?: boolean }) {
   const { sessions } = await daemon.request('_acpmux/sessions', filter);
-  return sessions as (ChatRef & { status: string })[];
+  return sessions as (ChatRef & { status: string; name?: string; attached: number })[];
 }
 
 async function logOf(daemon: SimulatedDaemon, sessionId: string): Promise<ChatRecord[]> {

@@ -8,10 +8,21 @@ const WORD = /word\d+/g;
 export const wordsIn = (text: string): string[] => text.match(WORD) ?? [];
 
 export interface Typed {
-  /** `unknown`: its page went away, and the journal may not have had it. */
-  fate: 'pending' | 'accepted' | 'handedBack' | 'unknown';
+  /** As its handle tells. `unknown`: its page went away, and the journal may not have had it. */
+  fate: 'pending' | 'accepted' | 'refused' | 'unknown';
+  /** Since it was last sent, the person has had its text again: in a draft, or by `onUnsent`. */
+  isBack?: boolean;
+  /** Whether the page that it was typed in is still open. A page's drafts close with it. */
+  hasPage?(): boolean;
   /** The person was told that it had landed, so sending it again is their own choice. */
   mayRepeat?: true;
+}
+
+/** The page that a prompt is typed in. */
+export interface Sender {
+  isOpen: boolean;
+  /** False once a prompt that it closes on may have missed the journal. */
+  isJournalled: boolean;
 }
 
 /** The simulation's own account of who said what where, kept apart from the system that it judges. */
@@ -39,21 +50,23 @@ export class Words {
     }
   }
 
-  /** Follows a prompt to its acceptance, or back to its sender. */
-  follow(text: string, handle: PromptHandle, isJournalled: () => boolean): void {
-    this.note(text, 'pending');
+  /** Sends a prompt, and follows it to its acceptance or its refusal. */
+  follow(text: string, page: Sender, send: () => PromptHandle): PromptHandle {
+    this.#mark(text, { fate: 'pending', isBack: false, hasPage: () => page.isOpen });
+    const handle = send();
     handle.accepted.then(
-      () => this.note(text, 'accepted'),
+      () => this.#mark(text, { fate: 'accepted' }),
       (error: unknown) => {
         if (hasReason(error, 'prompt.original_landed')) this.#mark(text, { mayRepeat: true });
-        if (!hasReason(error, 'client.closed')) this.note(text, 'handedBack');
-        else if (!isJournalled()) this.note(text, 'unknown');
+        if (!hasReason(error, 'client.closed')) this.#mark(text, { fate: 'refused' });
+        else if (!page.isJournalled) this.#mark(text, { fate: 'unknown' });
       },
     );
+    return handle;
   }
 
-  note(text: string, fate: Typed['fate']): void {
-    this.#mark(text, { fate });
+  cameBack(text: string): void {
+    for (const word of wordsIn(text)) if (this.typed.has(word)) this.#mark(word, { isBack: true });
   }
 
   #mark(text: string, change: Partial<Typed>): void {

@@ -20,6 +20,8 @@ export class PuppetTurn {
   readonly ended: Promise<void>;
   /** By the title of each tool call that was asked about. */
   readonly answers = new Map<string, 'allowed' | 'denied' | 'cancelled'>();
+  /** The titles that were asked about, answered or not. */
+  readonly asked = new Set<string>();
   end: () => void = () => {};
   fail: (error: Error) => void = () => {};
   readonly #turn: ScriptedTurn;
@@ -38,6 +40,7 @@ export class PuppetTurn {
   }
 
   ask(title: string): void {
+    this.asked.add(title);
     this.#turn.ask({ toolCallId: crypto.randomUUID(), title, kind: 'execute' }).then(
       (answer) => this.answers.set(title, answer),
       () => this.answers.set(title, 'cancelled'),
@@ -79,6 +82,10 @@ export class Puppet {
   /** The newest turn whose prompt passes the test. */
   turn(passes: (prompt: string) => boolean = () => true): PuppetTurn | undefined {
     return this.turns.findLast(({ text }) => passes(text));
+  }
+
+  awaitsAnswerTo(title: string): boolean {
+    return this.turns.some(({ asked, answers }) => asked.has(title) && !answers.has(title));
   }
 
   /** Ends every fault and every open turn. */

@@ -83,6 +83,8 @@ export class SimulatedDaemon {
     const unlisten = network.listen(this.name, (channel) => hub.accept(channel));
     this.#running = { hub, direct: new Rpc(ours, {}), unlisten };
     this.listenAnew();
+    // A plain ACP client would follow each chat that it touched, and none would ever be unwatched.
+    await this.request('initialize', { protocolVersion: 1, _meta: { statechat: {} } });
   }
 
   /** Tells the fleet on NATS of a new address. */
