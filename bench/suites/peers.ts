@@ -18,7 +18,7 @@ function copyOfCli(bench: Bench, modules: string): string {
     cpSync(here(`../../${part}`), join(dir, part), { recursive: true });
   }
   symlinkSync(modules, join(dir, 'node_modules'));
-  return join(dir, 'dist', 'cli.js');
+  return join(dir, 'dist', 'cli.cjs');
 }
 
 /** statechat and its peers, with one Node, one agent and one fresh home between them. */

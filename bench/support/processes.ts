@@ -7,7 +7,7 @@ const MEMORY_POLL_MS = 20;
 const TICK_MS = 10;
 
 /** The built CLI. */
-export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+export const CLI = fileURLToPath(new URL('../../dist/cli.cjs', import.meta.url));
 
 /** An environment that holds nothing of the developer's own: `home` is the home folder. */
 export function bareEnv(home: string): NodeJS.ProcessEnv {

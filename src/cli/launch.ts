@@ -1,16 +1,18 @@
 #!/usr/bin/env node
 // Compiling the CLI takes longer than most commands do, so this runs it from V8's bytecode, kept
 // for each verb in the home. Node's own compile cache would do the same, but needs Node 22.
+// It is built as CommonJS, which starts without Node's ES module loader.
 import { existsSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 import { homeAt } from '../io/home.js';
 import { makePrivateFolder, writePrivateFile } from '../io/private-files.js';
 
 /** Given by the build. V8 checks that bytecode is from its own version, but not from this source. */
 declare const BUNDLE_HASH: string;
+/** Given by the build: the verbs that the smaller script has. */
+declare const QUICK_VERBS: string[];
 
 const stamp = Buffer.from(BUNDLE_HASH);
 const args = process.argv.slice(2);
@@ -40,8 +42,12 @@ function keepBytecode(exitCode: number): void {
   }
 }
 
-const url = new URL('cli/main.cjs', import.meta.url);
+const filename = join(
+  __dirname,
+  'cli',
+  verb && QUICK_VERBS.includes(verb) ? 'quick.cjs' : 'whole.cjs',
+);
 const cachedData = keptBytecode();
-const script = new Script(readFileSync(url, 'utf8'), { filename: fileURLToPath(url), cachedData });
+const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
 if (!cachedData || script.cachedDataRejected) process.once('exit', keepBytecode);
-script.runInThisContext()(createRequire(url), url.href);
+script.runInThisContext()(require, pathToFileURL(filename).href);

@@ -48,7 +48,7 @@ export async function storm({ home, prompts, cuts, kills, seed }) {
 
   const startDaemon = () => {
     const env = { PATH: process.env.PATH, HOME: home, STATECHAT_HOME: home };
-    const args = [resolve('dist/cli.js'), 'daemon', 'run'];
+    const args = [resolve('dist/cli.cjs'), 'daemon', 'run'];
     const child = spawn(process.execPath, args, { env, stdio: 'ignore' });
     return { child, exited: once(child, 'exit') };
   };

@@ -86,7 +86,7 @@ test('nothing outside the page’s folder is served, and a bad range does no har
     new Promise((resolve) =>
       request(origin, { path, headers }, (it) => resolve(it.resume().statusCode)).end(),
     );
-  for (const path of ['/../cli.js', '/%2e%2e/cli.js', '/..%2fcli.js', '/%00', '/%', '//']) {
+  for (const path of ['/../cli.cjs', '/%2e%2e/cli.cjs', '/..%2fcli.cjs', '/%00', '/%', '//']) {
     expect([path, await status(path)]).toEqual([path, path === '//' ? 200 : 404]);
   }
   expect(await status('/', { range: 'bytes=50-10' })).toBe(200);

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { tempDir } from './temp-dir.js';
 
-export const CLI = resolve('dist/cli.js');
+export const CLI = resolve('dist/cli.cjs');
 
 /** A program whose output can be awaited piece by piece. It is killed when the test ends. */
 export function startProgram(argv, options) {

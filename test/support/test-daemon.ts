@@ -48,7 +48,7 @@ export async function daemonProcess(home, { prefix = [], nodeFlags = [] } = {}) 
     ...prefix,
     process.execPath,
     ...nodeFlags,
-    resolve('dist/cli.js'),
+    resolve('dist/cli.cjs'),
     'daemon',
     'run',
   ];

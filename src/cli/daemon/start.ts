@@ -35,7 +35,7 @@ function openLog({ dir, log }: Home): number {
 export function startDetached(home: Home, signal: AbortSignal): Promise<void> {
   signal.throwIfAborted();
   const log = openLog(home);
-  const child = spawn(process.execPath, [...HEAP_FLAGS, programPath('cli'), 'daemon', 'run'], {
+  const child = spawn(process.execPath, [...HEAP_FLAGS, programPath('cli.cjs'), 'daemon', 'run'], {
     cwd: home.dir,
     env: { ...process.env, STATECHAT_HOME: home.dir },
     stdio: ['ignore', log, log, 'ipc'],

@@ -56,7 +56,7 @@ export function servePage(rules: AdmissionRules, codes: LinkCodes): RequestListe
       reply(response, refusal?.status ?? 200, refusal?.text ?? 'The token is right.');
     } else {
       // `dev` looks at the disk each time, so a daemon that outlives an upgrade serves whole files.
-      serveFile ??= sirv(join(dirname(programPath('cli')), 'web'), { dev: true, etag: true });
+      serveFile ??= sirv(join(dirname(programPath('cli.cjs')), 'web'), { dev: true, etag: true });
       // No file needs ranges, and sirv throws on one that runs backwards.
       delete request.headers.range;
       serveFile(request, response, () => reply(response, 404, 'There is no such file.'));

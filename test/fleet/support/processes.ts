@@ -69,7 +69,7 @@ export function cli(home, args, input = '') {
     const env = { ...process.env, STATECHAT_HOME: home };
     const child = execFile(
       process.execPath,
-      [resolve('dist/cli.js'), ...args],
+      [resolve('dist/cli.cjs'), ...args],
       { env },
       (error, stdout, stderr) => done({ code: error?.code ?? 0, stdout, stderr }),
     );
