@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type BuildOptions, build as esbuild } from 'esbuild';
 import { buildCli } from './cli-bundle.js';
@@ -30,9 +30,6 @@ const forNode = {
 
 const UNBUNDLED = ['better-sqlite3', 'bufferutil', 'utf-8-validate', '@nats-io/*'];
 
-const present = (entries: Record<string, string>): Record<string, string> =>
-  Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
-
 /** Each file in src/programs is started as a process or a worker thread. */
 const programs = Object.fromEntries(
   readdirSync('src/programs').map((file) => [basename(file, '.ts'), `src/programs/${file}`]),
@@ -42,20 +39,24 @@ const programs = Object.fromEntries(
 export async function build(): Promise<void> {
   const bundles = await Promise.all([
     buildCli({ ...forNode, external: UNBUNDLED }),
+    // CommonJS, because each thread and process would otherwise load Node's ES module loader.
     esbuild({
       ...forNode,
       entryPoints: programs,
-      chunkNames: 'programs/[name]-[hash]',
+      format: 'cjs',
+      outExtension: { '.js': '.cjs' },
+      splitting: false,
+      banner: undefined,
       external: UNBUNDLED,
     }),
     // The library leaves xstate out, so that an embedder's own copy can drive its actors.
     esbuild({
       ...forNode,
-      entryPoints: present({
+      entryPoints: {
         index: 'src/index.ts',
         'client-node': 'src/client-node.ts',
         testing: 'src/testing/index.ts',
-      }),
+      },
       chunkNames: 'lib/[name]-[hash]',
       external: [...UNBUNDLED, 'xstate', '@xstate/test', 'fast-check'],
     }),
@@ -64,18 +65,18 @@ export async function build(): Promise<void> {
       ...common,
       platform: 'browser',
       outdir: 'dist/browser',
-      entryPoints: present({ client: 'src/client.ts', machines: 'src/machines/index.ts' }),
+      entryPoints: { client: 'src/client.ts', machines: 'src/machines/index.ts' },
       packages: 'external',
     }),
     esbuild({
       ...common,
       platform: 'browser',
       outdir: 'dist/web',
-      entryPoints: present({
+      entryPoints: {
         index: 'src/web/index.html',
         icon: 'src/web/icon.svg',
         page: 'src/web/main.tsx',
-      }),
+      },
       loader: { '.html': 'copy', '.svg': 'copy' },
       chunkNames: 'chunks/[name]-[hash]',
       minify: true,
@@ -88,7 +89,7 @@ export async function build(): Promise<void> {
       format: 'iife',
       platform: 'browser',
       outdir: 'dist/web',
-      entryPoints: present({ 'page-host': 'src/web/page-host/worker.ts' }),
+      entryPoints: { 'page-host': 'src/web/page-host/worker.ts' },
       minify: true,
     }),
   ]);

@@ -13,7 +13,7 @@ export function harnessesOf(
   for (const name of inProcess) profiles.set(name, { argv: [], ...profiles.get(name) });
   for (const name of Object.keys(BUILT_IN)) profiles.set(name, profiles.get(name) ?? {});
   profiles.set('demo', {
-    argv: [process.execPath, programPath('demo-agent.js')],
+    argv: [process.execPath, programPath('demo-agent.cjs')],
     ...profiles.get('demo'),
   });
   const harnesses = new Map<string, Harness>();

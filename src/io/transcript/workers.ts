@@ -69,7 +69,7 @@ function takeWorker({ idle }: Lane): Worker {
   rested?.worker.ref();
   return (
     rested?.worker ??
-    new Worker(programPath('transcript-worker.js'), {
+    new Worker(programPath('transcript-worker.cjs'), {
       // The embedder's own flags and loaders mean nothing to a bundle, and some refuse to start it.
       execArgv: [],
       trackUnmanagedFds: false,
