@@ -19,6 +19,8 @@ const indent = (line: string): string => `  ${line}`;
 const sizeOf = (state: ChartState): number => statesOf(state).length - 1;
 const isWithin = (path: string, group: string): boolean =>
   group === '' || `${path}.`.startsWith(`${group}.`);
+const nameIn = (frame: ChartState, { path }: ChartState): string =>
+  frame.path ? path.slice(frame.path.length + 1) : path;
 
 /** One drawing of a machine. In a large one, each big group is a box with a drawing of its own. */
 export function drawingsOf(chart: Chart, top: ChartState = chart.root): Drawing[] {
@@ -32,13 +34,15 @@ export function drawingsOf(chart: Chart, top: ChartState = chart.root): Drawing[
 }
 
 /**
- * Mermaid tangles arrows that start or end at the border of a group. So one that leaves a group
- * starts at an "any" box inside it, and one that enters a group ends at the state entered first.
+ * Mermaid tangles arrows that cross the border of a group, and piles labels on a loop. So only
+ * parallel regions are framed: a state in any other group bears its group's name, an arrow that
+ * leaves a group starts at an "any" box, and a state lists the events that re-enter it.
  */
 class Sheet {
   readonly #top: ChartState;
   readonly #folded: ChartState[];
-  readonly #arrows = new Map<string, Set<string>>();
+  /** The labels of the arrows, by tail and then by head. */
+  readonly #arrows = new Map<string, Map<string, Set<string>>>();
   /** The groups that arrows leave, and the states beyond this sheet that arrows go to. */
   readonly #left = new Set<string>();
   readonly #beyond = new Set<string>();
@@ -57,21 +61,28 @@ class Sheet {
         // The first is on an inner sheet, and the second on the outer one.
         if (box && isWithin(target, box)) continue;
         if (source === this.#top.path && !isWithin(target, source)) continue;
-        const arrow = `${box ? idOf(box) : this.#tail(source)} --> ${this.#head(target)}`;
-        this.#arrows.set(arrow, (this.#arrows.get(arrow) ?? new Set<string>()).add(label));
+        this.#join(box ? idOf(box) : this.#tail(source), this.#head(target), label);
       }
     }
-    const { initial, path } = this.#top;
+    const arrows = [...this.#arrows].flatMap(([tail, heads]) =>
+      [...heads]
+        .filter(([head]) => head !== tail)
+        .map(([head, labels]) => `${tail} --> ${head}: ${[...labels].join('<br>')}`),
+    );
     const lines = [
-      ...this.#inside(this.#top),
-      ...(initial ? [`[*] --> ${this.#head(path)}`] : []),
+      ...this.#frame(this.#top),
       ...[...this.#beyond].map((outer) => `state "to ${outer}" as ${idOf(outer)}`),
-      ...[...this.#arrows].map(([arrow, labels]) => `${arrow}: ${[...labels].join('<br>')}`),
+      ...arrows,
       'classDef aside stroke-dasharray: 4 4, fill: none',
       ...[...this.#left].map((group) => `class ${idOf(group)}_any aside`),
       ...[...this.#beyond].map((outer) => `class ${idOf(outer)} aside`),
     ];
     return ['stateDiagram-v2', ...lines.map(indent)].join('\n');
+  }
+
+  #join(tail: string, head: string, label: string): void {
+    const heads = this.#arrows.get(tail) ?? new Map<string, Set<string>>();
+    this.#arrows.set(tail, heads.set(head, (heads.get(head) ?? new Set<string>()).add(label)));
   }
 
   #foldedAround(path: string): string | undefined {
@@ -95,25 +106,37 @@ class Sheet {
     return first ? this.#head(first) : idOf(box ?? target);
   }
 
-  #inside({ path, key, children }: ChartState): string[] {
-    const any = `state "any ${path ? `in ${key}` : 'state'}" as ${idOf(path)}_any`;
-    return [
-      ...children.flatMap((child) => this.#declare(child)),
-      ...(this.#left.has(path) ? [any] : []),
-    ];
+  /** All that is in a sheet or a region, and the mark of where it begins. */
+  #frame(frame: ChartState): string[] {
+    const start = frame.initial ? [`[*] --> ${this.#head(frame.path)}`] : [];
+    return [...this.#inside(frame, frame), ...start];
   }
 
-  #declare(state: ChartState): string[] {
-    const { key, path, type, initial, children } = state;
-    const named = (note = ''): string => `state "${key}${note}" as ${idOf(path)}`;
-    if (this.#folded.includes(state)) return [named(' (see below)')];
-    if (children.length === 0) return [named(type === 'final' ? ' (final)' : '')];
-    // A mark that pointed into an inner group would pull its state out of that group.
-    const isMarked =
-      initial &&
-      this.#head(initial) === idOf(initial) &&
-      !(this.#top.initial && idOf(initial) === this.#head(this.#top.path));
-    const body = [...this.#inside(state), ...(isMarked ? [`[*] --> ${idOf(initial)}`] : [])];
-    return [`${named(type === 'parallel' ? ' (in parallel)' : '')} {`, ...body.map(indent), '}'];
+  #inside(group: ChartState, frame: ChartState): string[] {
+    const { path, key, type, children } = group;
+    const any = `state "any ${path ? `in ${key}` : 'state'}" as ${idOf(path)}_any`;
+    const declare = (child: ChartState): string[] =>
+      type === 'parallel' ? this.#region(child, frame) : this.#declare(child, frame);
+    return [...children.flatMap(declare), ...(this.#left.has(path) ? [any] : [])];
+  }
+
+  #region(region: ChartState, frame: ChartState): string[] {
+    const title = `${nameIn(frame, region)} (in parallel)`;
+    if (this.#folded.includes(region)) return [this.#box(region, `${title}<br>see below`)];
+    if (region.children.length === 0) return [this.#box(region, title)];
+    return [`${this.#box(region, title)} {`, ...this.#frame(region).map(indent), '}'];
+  }
+
+  #declare(state: ChartState, frame: ChartState): string[] {
+    const name = nameIn(frame, state);
+    if (this.#folded.includes(state)) return [this.#box(state, `${name} (see below)`)];
+    if (state.children.length > 0) return this.#inside(state, frame);
+    return [this.#box(state, state.type === 'final' ? `${name} (final)` : name)];
+  }
+
+  #box({ path }: ChartState, title: string): string {
+    const id = idOf(path);
+    const loops = [...(this.#arrows.get(id)?.get(id) ?? [])].map((label) => `↻ ${label}`);
+    return `state "${[title, ...loops].join('<br>')}" as ${id}`;
   }
 }
