@@ -111,6 +111,11 @@ test('25 peers with 210 heavy chats each are listed whole, with tools exactly wh
   const client = await connect({ home: desk.home });
   onTestFinished(() => client.close());
   expect(keysOf(await client.list()).sort()).toEqual(expected);
+  for (const flags of [[], ['--tools']]) {
+    const { sessions } = JSON.parse((await cli(desk.home, ['--json', 'ls', ...flags])).stdout);
+    expect(keysOf(sessions).sort()).toEqual(expected);
+    expect(sessions.every((row) => 'tools' in row === flags.length > 0)).toBe(true);
+  }
 });
 
 test('host add, ls and rm keep the config as it was written, and print no token', async () => {

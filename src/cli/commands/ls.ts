@@ -15,6 +15,7 @@ interface Flags {
   host?: string;
   local?: true;
   limit?: number;
+  tools?: true;
 }
 
 export default function ls(command: Command, out: Output): void {
@@ -23,8 +24,9 @@ export default function ls(command: Command, out: Output): void {
     .addOption(new Option('--host <name>', "only this host's chats").conflicts('local'))
     .option('--local', "leave out other hosts' chats")
     .option('-n, --limit <count>', 'only the most recent', positiveNumber)
-    .action(async ({ status, host, local, limit }: Flags) => {
-      const filter = { status, peer: host, localOnly: local, limit };
+    .option('--tools', 'with --json, include the tools that a host lists for its chats')
+    .action(async ({ status, host, local, limit, tools }: Flags) => {
+      const filter = { status, peer: host, localOnly: local, limit, withTools: tools };
       const sessions = await withConnection((connection) =>
         listChats(connection, cliRuntime, filter),
       );

@@ -70,7 +70,7 @@ export function cli(home, args, input = '') {
     const child = execFile(
       process.execPath,
       [resolve('dist/cli.cjs'), ...args],
-      { env },
+      { env, maxBuffer: Number.POSITIVE_INFINITY },
       (error, stdout, stderr) => done({ code: error?.code ?? 0, stdout, stderr }),
     );
     child.stdin.end(input);
