@@ -7,10 +7,11 @@ import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { connect, fileJournal } from '../../src/client-node.js';
+import { connect, fileJournal, PageHost } from '../../src/client-node.js';
 import { tempDir } from '../support/temp-dir.js';
 import { ranIn, testDaemon, testHome } from '../support/test-daemon.js';
 import { storm } from './storm.js';
+import { world } from './world.js';
 
 const BUILT_CLIENT = pathToFileURL(resolve('dist/client-node.js')).href;
 const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 10 });
@@ -125,6 +126,21 @@ describe('the journal in Node', () => {
     expect(journal.claim('d')).toEqual([entry('ours')]);
     expect(readdirSync(folder)).toHaveLength(4);
   });
+});
+
+test('kept tails are never written to disk, though their host’s journal is', async () => {
+  const { page, openPage, chatWith, clock } = await world();
+  const folder = tempDir();
+  const pageHost = new PageHost({ journal: fileJournal(folder), clock });
+  const chat = await chatWith('private');
+  const { client } = await page({ pageHost });
+  await client.openTab(chat).ready();
+  await client.close();
+  const next = openPage({ pageHost });
+  next.route.hold();
+  const { rows } = await next.client.openTab(chat).until((view) => view.rows.length > 0);
+
+  expect([rows[0].text, readdirSync(folder)]).toEqual(['private', []]);
 });
 
 describe('connect', () => {

@@ -246,6 +246,31 @@ describe('permissions', () => {
     });
   });
 
+  test('a request stays shown through an outage, with no error, and its answer waits for the link', async () => {
+    const { page, clock } = await world();
+    const { client, route } = await page();
+    const tab = await client.newChat();
+    const reply = tab.prompt('ask edit').text();
+    const { permissions } = await tab.until((view) => view.permissions.length > 0);
+    tab.subscribe(() => {});
+    route.refuseDials();
+    route.cut();
+    await clock.advance(5000);
+    expect(tab.view).toMatchObject({
+      status: 'reconnecting',
+      permissions,
+      error: null,
+      notice: null,
+    });
+
+    const answered = watch(tab.answer(permissions[0].permissionId, 'allow'));
+    await clock.advance(5000);
+    expect(answered.state).toBe('pending');
+    route.heal();
+    await clock.advance(2000);
+    expect([answered.state, await reply]).toEqual(['resolved', 'allowed']);
+  });
+
   test('a handler’s signal aborts when someone else answers first', async () => {
     const signals = [];
     const onPermission = (_, { signal }) => new Promise(() => signals.push(signal));

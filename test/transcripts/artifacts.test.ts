@@ -170,6 +170,16 @@ describe('the artifact index', () => {
     });
   });
 
+  it('lets nobody read a file that was named only before its window', async () => {
+    const path = fileWith('made early');
+    const files = memoryWith(jsonl(claudeChat().used('Write', { file_path: path })));
+    const { wire } = await transcriptHub(files);
+    const read = () => wire.request('_statechat/artifact_read', { sessionId: 'chat', path });
+    await expect(read()).resolves.toBeDefined();
+    files.append(PATH, filler(200_000, 1));
+    await expect(read()).rejects.toMatchObject({ reason: 'artifact.denied' });
+  });
+
   it('keeps real work and the newest mentions when listings name more files than it holds', async () => {
     const c = claudeChat();
     const listing = (at) => Array.from({ length: 100 }, (_, file) => `/work/${at}/${file}`);

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, chmodSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { tailTranscript } from '../../src/host/transcripts/tail-transcript.js';
 import { tempDir } from '../support/temp-dir.js';
@@ -136,6 +137,25 @@ describe('the first read', () => {
       return files.usage.bytesRead;
     };
     expect(await bytesRead(64 * MIB)).toBe(await bytesRead(2 * MIB));
+  });
+
+  it('counts 3 GiB, and 20 million lines, in memory that neither makes grow', () => {
+    const path = fileWith('\n'.repeat(20_000_000));
+    truncateSync(path, 3 * 1024 * MIB);
+    appendFileSync(path, `\n${jsonl(turns(1)[0])}`);
+    const script = `
+      import { readFileSync } from 'node:fs';
+      import { tailTranscript } from ${JSON.stringify(pathToFileURL('dist/index.js'))};
+      const tail = await tailTranscript(${JSON.stringify(path)});
+      await tail.numbered();
+      // Not resourceUsage(), whose peak is inherited from the process that started this one.
+      const [, peak] = /VmHWM:(.*)kB/.exec(readFileSync('/proc/self/status', 'utf8'));
+      console.log(JSON.stringify([tail.view.rows.at(-1).seq, Number(peak)]));
+      await tail.close();`;
+    const program = fileWith(script, join(tempDir(), 'count.mjs'));
+    const [seq, peakKib] = JSON.parse(`${execFileSync(process.execPath, [program])}`);
+    expect(seq).toBe(20_000_001);
+    expect(peakKib).toBeLessThan(200 * 1024);
   });
 
   it('shows the end of a file whose offsets do not fit in 32 bits', async () => {
