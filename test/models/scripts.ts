@@ -146,8 +146,8 @@ export const CORNERS = {
     'show A1 remote; holdAt home _acpmux/detach; show A1 a; show A1 remote; release home; say remote; sees A1 live; actors peerFeed 1',
   'a peer’s chat is left while the peer is away':
     'show A1 remote; partition home refusing; closeTab A1; actors peerFeed 0',
-  'a peer refuses a detach':
-    'show A1 remote; refuseNext home _acpmux/detach; closeTab A1; actors peerFeed 0',
+  'a peer refuses a detach, and forgets the attach with its link':
+    'show A1 remote; refuseNext home _acpmux/detach; closeTab A1; actors peerFeed 0; cut home',
   'a link to a peer drops during an attach':
     'holdAt home _acpmux/attach; show A1 remote; cut home; release home; wait 3000; sees A1 live',
   'a daemon falls behind its peer':
