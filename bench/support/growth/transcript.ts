@@ -1,7 +1,8 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type TranscriptTail, tailTranscript } from '../../../src/index.js';
+import type { Page } from 'playwright-core';
+import { type Tab, type TranscriptTail, tailTranscript } from '../../../src/index.js';
 import { LAST_REPLY, prompt, reply, toolUse, writeTranscript } from '../../transcripts/shapes.js';
 import type { Bench } from '../bench.js';
 import { timed } from '../stats.js';
@@ -16,7 +17,7 @@ const USUAL_BURST = 5000;
 const LINES_A_TURN = 5;
 const ROWS_A_TURN = 3;
 /** Appended one at a time, each once the one before has shown. */
-const APPENDS = 20;
+const APPENDS = 50;
 
 let turnsWritten = 0;
 
@@ -35,6 +36,13 @@ async function write(stage: Stage, id: string, lines: number): Promise<void> {
   while (!(await stage.socket.list()).some(({ sessionId }) => sessionId === id)) await delay(50);
 }
 
+/** Resolves once these are the last row's words. */
+type Shown = (words: string) => Promise<unknown>;
+
+function tabHas(tab: Tab, words: string): Promise<unknown> {
+  return tab.until(({ rows }) => rows.at(-1)?.text === words);
+}
+
 function tailHas(tail: TranscriptTail, words: string): Promise<void> {
   return new Promise((resolve) => {
     const stop = tail.subscribe(({ rows }) => rows.at(-1)?.text === words && resolve(void stop()));
@@ -42,11 +50,7 @@ function tailHas(tail: TranscriptTail, words: string): Promise<void> {
 }
 
 /** Gives the time from appending these lines until `shown` has seen the last of them. */
-function append(
-  path: string,
-  lines: string,
-  shown: (words: string) => Promise<unknown>,
-): Promise<number> {
+function append(path: string, lines: string, shown: Shown): Promise<number> {
   const words = `Appended ${++turnsWritten}.`;
   const seen = shown(words);
   appendFileSync(path, lines + prompt('Go on') + reply(words));
@@ -61,6 +65,17 @@ async function paging(bench: Bench, stage: Stage): Promise<void> {
   const whole = (lines: number): string[] => ['tail', '-n', `${2 * lines}`, fileOf(lines)];
   for (const lines of bothSizes(USUAL_LINES)) await write(stage, idOf(lines), lines);
 
+  const appended = `${APPENDS} appends, all loaded`;
+  const appendEach = (lines: number, shown: Shown): Promise<number> =>
+    timed(async () => {
+      for (let left = APPENDS; left > 0; left--) await append(fileOf(lines), '', shown);
+    });
+  const showAfresh = async (lines: number, lastWords: string): Promise<Page> => {
+    const page = await stage.page();
+    await page.keyboard.press('Alt+W');
+    await show(page, idOf(lines), lastWords);
+    return page;
+  };
   const read =
     (options: { lines?: number }): Job =>
     async (lines) => {
@@ -92,9 +107,7 @@ async function paging(bench: Bench, stage: Stage): Promise<void> {
           return ms;
         }),
       'page back to line 0: page': async (lines) => {
-        const page = await stage.page();
-        await page.keyboard.press('Alt+W');
-        await show(page, idOf(lines), LAST_REPLY);
+        const page = await showAfresh(lines, LAST_REPLY);
         return timed(() => pageToStart(page));
       },
       'statechat artifacts': async (lines) =>
@@ -105,13 +118,26 @@ async function paging(bench: Bench, stage: Stage): Promise<void> {
     bench,
     { usual: USUAL_LINES, flat: true, once: true },
     {
-      [`${APPENDS} appends under tail -f -n, all of it`]: (lines) =>
+      [`${appended}: library`]: async (lines) => {
+        const tail = await tailTranscript(fileOf(lines), { lines: 2 * lines });
+        await tail.numbered();
+        return appendEach(lines, (words) => tailHas(tail, words)).finally(() => tail.close());
+      },
+      [`${appended}: socket`]: (lines) =>
+        inTab(socket, idOf(lines), async (tab) => {
+          await loadAll(tab);
+          return appendEach(lines, (words) => tabHas(tab, words));
+        }),
+      [`${appended}: statechat tail -f`]: (lines) =>
         following(home, [...whole(lines), '-f'], async ({ prints }) => {
           await prints(LAST_REPLY);
-          return timed(async () => {
-            for (let left = APPENDS; left > 0; left--) await append(fileOf(lines), '', prints);
-          });
+          return appendEach(lines, prints);
         }),
+      [`${appended}: page`]: async (lines) => {
+        const page = await showAfresh(lines, '');
+        await pageToStart(page);
+        return appendEach(lines, (words) => lastRowHas(page, words));
+      },
       'statechat session adopt': async (lines) =>
         (await home.statechat(['session', 'adopt', idOf(lines), '--force'])).ms,
       'open it once adopted: socket': (lines) =>
@@ -140,9 +166,7 @@ async function burst(bench: Bench, stage: Stage): Promise<void> {
       socket: onNewFile((id, path, lines) =>
         inTab(socket, id, async (tab) => {
           await tab.ready();
-          return append(path, lines, (words) =>
-            tab.until(({ rows }) => rows.at(-1)?.text === words),
-          );
+          return append(path, lines, (words) => tabHas(tab, words));
         }),
       ),
       'statechat tail -f': onNewFile((_id, path, lines) =>
