@@ -186,4 +186,6 @@ export const REGRESSIONS = {
   'a prompt that comes back to two pages, and is edited in both, runs once':
     'send B1 +0; loseHost B +0; editAndSend A1; editAndSend A1; editAndSend B1',
   'a watch on a refused connection ends': 'partition C rejecting; watch C; watch C',
+  'a chat that is left just as its link opens is not attached':
+    'show A1 b +2; rotate +3; show A1 file',
 };

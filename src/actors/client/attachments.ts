@@ -42,6 +42,8 @@ export class Attachments {
     params: ParamsOf<'_acpmux/attach'>,
     unwanted?: AbortSignal,
   ): Promise<AttachResult> {
+    // A holder that has already let go would never do so again.
+    unwanted?.throwIfAborted();
     this.#holders.set(holder, holder.chat);
     for (;;) {
       const rivals = new Map(this.#detaching);
