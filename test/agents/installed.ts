@@ -18,5 +18,8 @@ export function pathIn(dir: string): string {
   const bin = join(dir, 'bin');
   mkdirSync(bin);
   symlinkSync(NODE, join(bin, 'node'));
+  // Its install script, which is not run, would put the same program on the PATH.
+  const opencode = `opencode-${process.platform}-${process.arch}`;
+  symlinkSync(join(MODULES, opencode, 'bin', 'opencode'), join(bin, 'opencode'));
   return [bin, join(MODULES, '.bin'), '/usr/bin', '/bin'].join(delimiter);
 }

@@ -15,12 +15,16 @@ beforeAll(async () => {
 });
 afterAll(() => model.stop());
 
+const personWith = (harness) =>
+  testCli({ config: { defaultHarness: harness }, envIn: (home) => agentEnv(home, model.url) });
+
 describe.each([
-  ['claude', 'ANTHROPIC_API_KEY', 'sonnet'],
-  ['codex', 'MOCK_API_KEY', 'gpt-6.2-sol'],
-])('%s', (harness, keyVariable, otherModel) => {
-  const person = () =>
-    testCli({ config: { defaultHarness: harness }, envIn: (home) => agentEnv(home, model.url) });
+  ['claude', 'sonnet'],
+  ['codex', 'gpt-6.2-sol'],
+  ['gemini', 'gemini-3.8-flash'],
+  ['opencode', 'mock/large'],
+])('%s', (harness, otherModel) => {
+  const person = () => personWith(harness);
 
   async function withChat(...flags) {
     const cli = person();
@@ -40,7 +44,7 @@ describe.each([
   it('streams a reply, which Ctrl-C cancels, and then takes another prompt', async () => {
     const cli = await withChat();
     const sender = cli.start('send', 'a', '[[ramble]]');
-    await sender.shows('On and on. On and on. On and on.');
+    await sender.shows('Step 0. Step 1. Step 2. Step 3.');
     expect((await cli.json('session', 'info', 'a')).status).toBe('running');
     const { agentPid } = (await cli.json('session', 'info', 'a')).diagnosis;
     sender.child.kill('SIGINT');
@@ -96,29 +100,6 @@ describe.each([
     }
   });
 
-  it('is found ready by doctor, or found to lack a login', async () => {
-    const cli = person();
-    expect(await cli.run('doctor', harness)).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining('; logged in'),
-    });
-    delete cli.env[keyVariable];
-    expect(await cli.run('doctor', harness)).toMatchObject({
-      code: 1,
-      stdout: expect.stringMatching(/not logged in\. Run/),
-    });
-  });
-
-  it('fails a prompt for want of a login, and says how to log in', async () => {
-    const cli = person();
-    delete cli.env[keyVariable];
-    // With a provider of its own, Codex gives the error as a reply and calls the turn complete.
-    expect((await cli.run('exec', '[[say hello]]')).code).toBe(1);
-    writeFileSync(join(cli.env.CODEX_HOME, 'config.toml'), CODEX_OFFLINE);
-    const { code, stderr } = await cli.run('--json', 'exec', '[[say hello]]');
-    expect([code, JSON.parse(stderr || '{}').error?.detail]).toEqual([1, 'agent.login_required']);
-  });
-
   it("holds a chat with the ACP SDK's client through `statechat acp`, all of it valid ACP", async () => {
     const cli = person();
     const acp = await acpClient(cli);
@@ -147,5 +128,39 @@ describe.each([
     await acpx('prompt', `[[touch ${join(cwd, 'a')}]]`);
     expect(existsSync(join(cwd, 'a'))).toBe(true);
     expect(await acpx('prompt', '[[recall]]')).toBe('I was told: marmalade\n');
+  });
+});
+
+describe('logins', () => {
+  const KEYS = { claude: 'ANTHROPIC_API_KEY', codex: 'MOCK_API_KEY', gemini: 'GEMINI_API_KEY' };
+
+  it.each(['claude', 'codex'])('doctor finds %s ready, or lacking a login', async (harness) => {
+    const cli = personWith(harness);
+    expect(await cli.run('doctor', harness)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('; logged in'),
+    });
+    delete cli.env[KEYS[harness]];
+    expect(await cli.run('doctor', harness)).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/not logged in\. Run/),
+    });
+  });
+
+  it.each(['gemini', 'opencode'])('doctor says that %s does not report one', async (harness) => {
+    expect(await personWith(harness).run('doctor', harness)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('does not report its login'),
+    });
+  });
+
+  it.each(Object.keys(KEYS))('%s fails a prompt without one, and says so', async (harness) => {
+    const cli = personWith(harness);
+    delete cli.env[KEYS[harness]];
+    // With a provider of its own, Codex gives the error as a reply and calls the turn complete.
+    expect((await cli.run('exec', '[[say hello]]')).code).toBe(1);
+    writeFileSync(join(cli.env.CODEX_HOME, 'config.toml'), CODEX_OFFLINE);
+    const { code, stderr } = await cli.run('--json', 'exec', '[[say hello]]');
+    expect([code, JSON.parse(stderr || '{}').error?.detail]).toEqual([1, 'agent.login_required']);
   });
 });

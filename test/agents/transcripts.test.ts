@@ -74,7 +74,7 @@ describe.each(['claude', 'codex'])('what %s writes', (harness) => {
     const cli = person();
     await cli.json('new', '-n', 'hosted');
     const sender = cli.start('send', 'hosted', '[[ramble]]');
-    await sender.shows('On and on.');
+    await sender.shows('Step 1.');
     expect(await chats(cli)).toMatchObject([{ name: 'hosted' }]);
     // To a daemon with another home, the same file is somebody else's running chat.
     const { env } = cli;
