@@ -1,7 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createClient } from '../../src/host/client/client.js';
+import { createClient } from '../../src/client.js';
 import { World } from '../../src/testing/index.js';
 import { testCli } from '../support/cli.js';
 import { tempDir } from '../support/temp-dir.js';

@@ -266,11 +266,6 @@ function notSent(prompt: UnsentPrompt): StatechatError {
   return new StatechatError(problem.reason, message, { data: { prompt } });
 }
 
-/** A client that starts connecting at once. Its tabs can draw kept tails before it has. */
-export function createClient(options: DialledClientOptions): Client {
-  return new Client(options);
-}
-
 /** The client, once its first attempt has connected. If that fails, it is closed. */
 export async function connected(client: Client, options: RequestOptions): Promise<Client> {
   try {

@@ -6,6 +6,7 @@ import type { FileAccess } from '../../io/transcript/access.js';
 import { disk } from '../../io/transcript/disk.js';
 import { invalidParams } from '../../model/errors.js';
 import { toolOutputOf } from '../../model/fold/fold.js';
+import { guarded } from '../../model/guarded.js';
 import { FIRST_READ_LINES } from '../../model/limits.js';
 import type { Row, ToolRow } from '../../model/row.js';
 import { isFileProblem, transcriptError } from '../../model/transcript/errors.js';
@@ -82,8 +83,9 @@ export class TranscriptTail {
 
   /** Calls the listener with each new view. Gives the way to stop. */
   readonly subscribe = (listener: (view: TailView) => void): (() => void) => {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    const tell = guarded(listener, this.#options.onError);
+    this.#listeners.add(tell);
+    return () => this.#listeners.delete(tell);
   };
 
   /** Loads older lines: as many as are asked for, or else a first read's worth. They may merge or withdraw rows. */
@@ -180,13 +182,7 @@ export class TranscriptTail {
 
   #publish(view: TailView): void {
     this.#view = view;
-    for (const listener of this.#listeners) {
-      try {
-        listener(view);
-      } catch (error) {
-        this.#options.onError(error);
-      }
-    }
+    for (const tell of this.#listeners) tell(view);
   }
 }
 

@@ -1,4 +1,4 @@
-import { createClient, type DialledClientOptions } from '../../host/client/client.js';
+import { Client, type DialledClientOptions } from '../../host/client/client.js';
 import type { Tab } from '../../host/client/tab.js';
 import type { TabView } from '../../model/client/view.js';
 
@@ -63,7 +63,7 @@ export function screenOf(view: TabView): Screen {
 
 /** The UI that shows a tab's view as it is, so that the models judge the client itself. */
 export function bareUi(options: DialledClientOptions): UiDriver {
-  const client = createClient(options);
+  const client = new Client(options);
   const tabs = new Map<TabName, Tab>();
   const tabOf = (name: TabName): Tab => {
     const tab = tabs.get(name) ?? client.openTab(null, { history: FIRST_PAGE_RECORDS });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { Runtime } from '../../actors/runtime.js';
-import { type Client, createClient, type DialledClientOptions } from '../../host/client/client.js';
+import { Client, type DialledClientOptions } from '../../host/client/client.js';
 import { FlightRecorder } from '../../host/trace/flight-recorder.js';
 import type { TraceStep } from '../../model/trace/trace.js';
 import { FaultyNetwork } from '../network/faulty-network.js';
@@ -71,7 +71,7 @@ export class World {
   }
 
   openPage(page: string, options: Partial<DialledClientOptions> = {}): Client {
-    const client = createClient({ ...this.pageOptions(page, options.daemon), ...options });
+    const client = new Client({ ...this.pageOptions(page, options.daemon), ...options });
     this.#clients.push(client);
     return client;
   }
