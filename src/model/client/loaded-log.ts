@@ -125,14 +125,22 @@ export class LoadedLog {
     const { detail } = this;
     const { rows } = this.#fold;
     const heading = this.#currentHeading();
+    const epoch = this.epoch ?? null;
     const canLoadOlder = this.olderBefore !== null;
     if (!detail) {
       const { queue } = this.#kept;
-      return { ...NO_CHAT, heading, canLoadOlder, queue, rows: rows.filter(isNoOpenRequest) };
+      return {
+        ...NO_CHAT,
+        heading,
+        epoch,
+        canLoadOlder,
+        queue,
+        rows: rows.filter(isNoOpenRequest),
+      };
     }
     const { queue, pending: permissions, turn, status } = detail;
     const running = turn !== null || status === 'running';
-    return { heading, detail, rows, canLoadOlder, running, queue, permissions };
+    return { heading, detail, rows, epoch, canLoadOlder, running, queue, permissions };
   }
 
   /** The log's end, once the daemon has confirmed it. */

@@ -47,6 +47,8 @@ export interface ChatView {
   detail: ChatDetail | null;
   /** A row that has not changed keeps its identity from one view to the next. */
   rows: readonly Row[];
+  /** Changes when a transcript's file is replaced: its rows then start afresh, and reuse ids. */
+  epoch: string | null;
   canLoadOlder: boolean;
   running: boolean;
   queue: readonly QueuedPrompt[];
@@ -78,6 +80,7 @@ export const NO_CHAT: ChatView = {
   heading: null,
   detail: null,
   rows: [],
+  epoch: null,
   canLoadOlder: false,
   running: false,
   queue: [],
