@@ -74,7 +74,7 @@ export const EXPECTATIONS = {
   /** The first of these begins to read the reply. */
   replyText: move([TAB, OUTCOME], (scene, tab, expected) => {
     const prompt = scene.tab(tab).lastPrompt;
-    if (prompt) prompt.text ??= prompt.handle.text();
+    if (prompt) prompt.text ??= scene.replies.read(prompt.handle);
     return checkOutcome(`the reply in ${tab}`, prompt?.text, expected);
   }),
   listing: move([PAGE, OUTCOME], (scene, page, expected) =>

@@ -3,6 +3,18 @@ import { chatKey } from '../../model/summary.js';
 import { begin, CHAT, move, PAGE, TAB } from './move.js';
 import { CHATS, PAGES, type Scene, type TabName } from './scene.js';
 
+function send(scene: Scene, name: TabName): void {
+  const { tab, chosen } = scene.tab(name);
+  tab.setDraft(scene.words.coin(chosen));
+  scene.send(name);
+}
+
+/** Begins to read the reply to the tab's last prompt, whatever has become of that. */
+function readReply(scene: Scene, name: TabName): void {
+  const prompt = scene.tab(name).lastPrompt;
+  if (prompt) begin(scene.replies.read(prompt.handle));
+}
+
 /** Sends what came back to the composer, unless the composer says that it has landed. */
 function sendAgain(scene: Scene, name: TabName, addition: string): void {
   const { tab } = scene.tab(name);
@@ -21,10 +33,12 @@ export const TAB_MOVES = {
     scene.tabs.delete(name);
   }),
   loadOlder: move([TAB], (scene, name) => begin(scene.tab(name).tab.loadOlder())),
-  send: move([TAB], (scene, name) => {
-    const { tab, chosen } = scene.tab(name);
-    tab.setDraft(scene.words.coin(chosen));
-    scene.send(name);
+  send: move([TAB], send),
+  readReply: move([TAB], readReply),
+  /** The reply then comes through the tab, for as long as that stays live on the chat. */
+  sendAndRead: move([TAB], (scene, name) => {
+    send(scene, name);
+    readReply(scene, name);
   }),
   sendAgain: move([TAB], (scene, name) => sendAgain(scene, name, '')),
   editAndSend: move([TAB], (scene, name) => sendAgain(scene, name, ' edited')),

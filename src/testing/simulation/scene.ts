@@ -10,6 +10,7 @@ import type { Route } from '../network/route.js';
 import type { PuppetTurn } from '../world/puppet.js';
 import type { SimulatedDaemon } from '../world/simulated-daemon.js';
 import type { World } from '../world/world.js';
+import { Replies } from './replies.js';
 import { type Sender, Words, wordsIn } from './words.js';
 
 /** Each page's daemon. All pages share one page host. */
@@ -54,6 +55,7 @@ export interface OpenTab {
 /** The cast of one schedule. Pages and tabs open when a move first needs them. */
 export class Scene {
   readonly words = new Words();
+  readonly replies = new Replies();
   readonly pages = new Map<PageName, OpenPage>();
   readonly tabs = new Map<TabName, OpenTab>();
   readonly ids = new Map<ChatName, string>();

@@ -11,6 +11,9 @@ import { wordsIn } from './words.js';
 /** How long a healed world gets to come to rest, in the steps at which it is looked at. */
 const RECOVERY_MS = [0, 0, 250, 2000, 2000, 6000, 20_000, 30_000, 60_000, 60_000];
 
+/** The actors that have nothing to do once every tab has closed and every reply has been read. */
+const ENDS_WITH_TABS = /^(tab|promptSend|turnReader|tailer|peerFeed):/;
+
 /** Each chat's records, by its id. */
 type Logs = Map<string, ChatRecord[]>;
 
@@ -85,6 +88,7 @@ async function checkAgreement(scene: Scene): Promise<Logs> {
       logs.set(sessionId, await logOf(daemon, sessionId));
     }
   }
+  await scene.replies.check(logs);
   for (const [name, open] of scene.tabs) await checkTab(scene, name, open, logs);
   for (const [name, { watch }] of scene.pages) {
     const view = watch?.getSnapshot();
@@ -110,7 +114,7 @@ async function checkAfterTabs(scene: Scene, logs: Logs): Promise<void> {
       if (row.attached > 0) attached.push(row.name ?? row.sessionId);
     }
   }
-  const actors = world.actors.filter((name) => /^(tab|promptSend|tailer):/.test(name));
+  const actors = world.actors.filter((name) => ENDS_WITH_TABS.test(name));
   const { open, watches } = scene.daemon('home').transcript.files.usage;
   assert.deepEqual(
     { leftByClosedTabs: { actors, attached, files: open + watches } },
