@@ -66,9 +66,20 @@ describe('the fold of a hosted chat', () => {
     ]);
     const fold = folded(records.slice(0, 3));
     const before = fold.rows;
-    expect(fold.add(records)).toEqual({ changed: [fold.rows[1]], withdrawn: [] });
+    expect(fold.add(records)).toEqual([fold.rows[1]]);
     expect(fold.rows.map((row, at) => row === before[at])).toEqual([true, false, true]);
     expect(before[1].status).toBe('running');
+  });
+
+  it('keeps the text that follows a record which an older page shows to be a copy', () => {
+    const withId = (entry) => ({
+      ...entry,
+      msg: { ...entry.msg, _meta: { statechat: { id: 'i' } } },
+    });
+    const records = numbered([withId(prompt('p')), withId(chunk('copy')), chunk('new')]);
+    const fold = folded(records.slice(1));
+    fold.prepend(records.slice(0, 1));
+    expect(sketch(fold.rows)).toEqual(sketch(folded(records).rows));
   });
 
   it('settles what a turn leaves open', () => {

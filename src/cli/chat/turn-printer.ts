@@ -42,7 +42,7 @@ export class TurnPrinter {
         this.#say(String(update.content.text), update.messageId);
         continue;
       }
-      const rows = this.#fold.add([record]).changed.filter(isAside);
+      const rows = this.#fold.add([record]).filter(isAside);
       if (rows.some((row) => row.position >= firstSeqOf(record))) this.#open = undefined;
       // The command itself ends by saying why its turn failed.
       const shown = isFailure(record) ? rows.filter((row) => row.kind !== 'status') : rows;

@@ -7,14 +7,6 @@ import { startOf } from './thread.js';
 
 export { toolOutputOf } from './tool-change.js';
 
-/** What one batch of records did to the rows. */
-export interface RowChanges {
-  /** The rows that came or changed, in the chat's order. */
-  changed: Row[];
-  /** The ids of rows that are no longer shown. */
-  withdrawn: string[];
-}
-
 /**
  * Turns a chat's records into the rows that a person sees. The rows are always the fold of the
  * whole loaded range, however it arrived, and no record makes it throw.
@@ -33,8 +25,11 @@ export class Fold {
     return this.#builder.thread.rows;
   }
 
-  /** Appends records, oldest first. Those that are not past the last one are dropped. */
-  add(records: Iterable<ChatRecord>): RowChanges {
+  /**
+   * Appends records, oldest first, and drops those that are not past the last one. Gives the rows
+   * that came or changed, in the chat's order.
+   */
+  add(records: Iterable<ChatRecord>): Row[] {
     const { thread } = this.#builder;
     thread.touched = new Set();
     for (const record of records) {
@@ -46,13 +41,8 @@ export class Fold {
       this.#builder.apply(step);
       keep(this.#steps, step);
     }
-    const changes: RowChanges = { changed: [], withdrawn: [] };
-    for (const slot of thread.touched) {
-      if (thread.shows(slot)) changes.changed.push(slot.row);
-      else changes.withdrawn.push(slot.row.id);
-    }
-    changes.changed.sort((a, b) => a.position - b.position);
-    return changes;
+    const shown = [...thread.touched].filter((slot) => thread.shows(slot));
+    return shown.map(({ row }) => row).sort((a, b) => a.position - b.position);
   }
 
   /** Adds the page before the first record, oldest first. It may merge or withdraw later rows. */
@@ -119,6 +109,7 @@ function keep(steps: Step[], step: Step): void {
     last?.type === 'chunk' &&
     next.type === 'chunk' &&
     !step.hints &&
+    !steps.at(-1)?.hints &&
     !next.speech.attachments &&
     last.messageId === next.messageId &&
     last.speech.kind === next.speech.kind &&

@@ -28,7 +28,7 @@ export class Thread {
   /** A hidden slot leaves a hole, so that no other has to move. */
   #live: (Row | undefined)[] = [];
   #rows: readonly Row[] | undefined = [];
-  /** While this is set, it collects the slots that change, come or go. */
+  /** While this is set, it collects the slots that change or come. */
   touched: Set<Slot> | undefined;
 
   get tip(): Turn {
@@ -110,7 +110,6 @@ export class Thread {
       this.#tip.offset = undefined;
       this.#tip.wasLeft = true;
       this.#rows = undefined;
-      for (const slot of this.#tip.slots) this.touched?.add(slot);
     }
     for (const turn of returning.reverse()) {
       this.#tip = turn;
