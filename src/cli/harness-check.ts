@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { InitializeResponse } from '@agentclientprotocol/sdk';
 import { AgentLink } from '../actors/hosted/agent-link.js';
 import { AgentOutput } from '../actors/hosted/agent-output.js';
 import { spawnAgent } from '../io/agent-process.js';
@@ -40,17 +39,7 @@ async function checkNode({ minNode, env }: Harness): Promise<void> {
 }
 
 async function interview(link: AgentLink, signal: AbortSignal): Promise<string> {
-  const hello = { protocolVersion: 1, clientCapabilities: {} };
-  const { protocolVersion, agentInfo, agentCapabilities } = await link.request<InitializeResponse>(
-    'initialize',
-    hello,
-    signal,
-  );
-  if (protocolVersion !== 1) {
-    throw new Error(
-      `It speaks ACP version ${protocolVersion}, not 1. Use a release that speaks 1.`,
-    );
-  }
+  const { agentInfo, agentCapabilities } = await link.greet(signal);
   const agent = agentInfo ? `${agentInfo.name} ${agentInfo.version}` : 'It speaks ACP';
   const auth = agentCapabilities?.auth as { status?: object } | undefined;
   if (!auth?.status)

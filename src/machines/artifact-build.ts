@@ -1,6 +1,6 @@
 import { assign, setup } from 'xstate';
-import { toWireError, type WireError } from '../model/errors.js';
-import { work } from '../model/machine-parts.js';
+import type { WireError } from '../model/errors.js';
+import { thrown, work } from '../model/machine-parts.js';
 
 export interface ArtifactBuildInput {
   chat: string;
@@ -35,7 +35,7 @@ export const artifactBuildMachine = setup({
     dropWaiter: assign(({ context, event }) => ({
       waiterIds: context.waiterIds.filter((id) => id !== event.waiterId),
     })),
-    noteError: assign((_, { error }: { error: unknown }) => ({ error: toWireError(error) })),
+    noteError: assign((_, { error }: { error: WireError }) => ({ error })),
   },
   guards: {
     isLastWaiter: ({ context, event }) => context.waiterIds.every((id) => id === event.waiterId),
@@ -50,7 +50,7 @@ export const artifactBuildMachine = setup({
         id: 'scan',
         src: 'scan',
         onDone: 'built',
-        onError: { target: 'failed', actions: { type: 'noteError', params: ({ event }) => event } },
+        onError: { target: 'failed', actions: { type: 'noteError', params: thrown } },
       },
       on: {
         'waiter.joined': { actions: 'addWaiter' },

@@ -1,6 +1,6 @@
 import { assign, fromCallback, setup, stateIn } from 'xstate';
-import { hasReason, toWireError, type WireError } from '../model/errors.js';
-import { provided, work } from '../model/machine-parts.js';
+import { hasReason, type WireError } from '../model/errors.js';
+import { provided, thrown, work } from '../model/machine-parts.js';
 import { MISSING_RETRY_MS } from '../model/transcript/limits.js';
 
 export interface TailerInput {
@@ -47,7 +47,7 @@ export const tailerMachine = setup({
     /** Serves the window that was just read in place of the last, and tells followers to reset. */
     swap: provided,
     takeEpoch: assign((_, { epoch }: WindowRead) => ({ epoch, error: null })),
-    noteError: assign((_, { error }: { error: unknown }) => ({ error: toWireError(error) })),
+    noteError: assign((_, { error }: { error: WireError }) => ({ error })),
   },
   guards: {
     counts: ({ context }) => context.counts,
@@ -78,7 +78,7 @@ export const tailerMachine = setup({
             target: 'opening',
             reenter: true,
           },
-          { target: 'failed', actions: { type: 'noteError', params: ({ event }) => event } },
+          { target: 'failed', actions: { type: 'noteError', params: thrown } },
         ],
       },
     },
@@ -103,7 +103,7 @@ export const tailerMachine = setup({
                   },
                   {
                     target: 'uncountable',
-                    actions: { type: 'noteError', params: ({ event }) => event },
+                    actions: { type: 'noteError', params: thrown },
                   },
                 ],
               },
@@ -143,7 +143,7 @@ export const tailerMachine = setup({
                   },
                   {
                     target: '#tailer.failed',
-                    actions: { type: 'noteError', params: ({ event }) => event },
+                    actions: { type: 'noteError', params: thrown },
                   },
                 ],
               },
@@ -180,7 +180,7 @@ export const tailerMachine = setup({
                 target: 'replacing',
                 reenter: true,
               },
-              { target: 'missing', actions: { type: 'noteError', params: ({ event }) => event } },
+              { target: 'missing', actions: { type: 'noteError', params: thrown } },
             ],
           },
         },

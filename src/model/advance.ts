@@ -1,4 +1,5 @@
-import type { SessionConfigOption, SessionUpdate } from '@agentclientprotocol/sdk';
+import type { SessionUpdate } from '@agentclientprotocol/sdk';
+import { selected } from './config-options.js';
 import { OFFER_CHARS, PREVIEW_CHARS } from './limits.js';
 import { type ChatRecord, isMux, type MuxEntry, omittedBytesOf, updateOf } from './record.js';
 import type { ChatDetail } from './summary.js';
@@ -21,15 +22,6 @@ export function advance(detail: ChatDetail, record: ChatRecord): ChatDetail {
   next.queued = next.queue.length;
   next.pendingPermissions = next.pending.length;
   return next;
-}
-
-/** The current value of the option that selects the agent's mode or model, if it has one. */
-export function selected(
-  options: readonly SessionConfigOption[] | null,
-  category: 'mode' | 'model',
-): string | undefined {
-  const value = options?.find((option) => option?.category === category)?.currentValue;
-  return typeof value === 'string' ? value : undefined;
 }
 
 function withMode({ modes }: ChatDetail, currentModeId: string | null): Partial<ChatDetail> {

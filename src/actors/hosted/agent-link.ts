@@ -1,4 +1,5 @@
 import type {
+  InitializeResponse,
   PromptRequest,
   PromptResponse,
   SessionNotification,
@@ -17,6 +18,7 @@ import type { Harness } from '../../model/harness.js';
 import { isObject } from '../../model/json.js';
 import { MAX_ID_CHARS, PREVIEW_CHARS } from '../../model/limits.js';
 import { head } from '../../model/text.js';
+import { VERSION } from '../../model/version.js';
 import type { AgentOutput } from './agent-output.js';
 
 export interface AgentListener {
@@ -89,6 +91,17 @@ export class AgentLink {
       if (hasReason(error, 'connection.lost')) throw await this.exited;
       throw error instanceof StatechatError ? replyError(this.harness, method, error) : error;
     }
+  }
+
+  async greet(signal: AbortSignal): Promise<Partial<InitializeResponse>> {
+    const clientInfo = { name: 'statechat', version: VERSION };
+    const params = { protocolVersion: 1, clientCapabilities: {}, clientInfo };
+    const reply = await this.request<InitializeResponse>('initialize', params, signal);
+    if (reply.protocolVersion === 1) return reply;
+    throw new StatechatError(
+      'agent.protocol',
+      `The agent "${this.harness.name}" answered with ACP version ${reply.protocolVersion}, and statechat speaks version 1. Use a release of the agent that does too.`,
+    );
   }
 
   async prompt(params: PromptRequest, signal: AbortSignal): Promise<StopReason> {

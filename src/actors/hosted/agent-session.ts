@@ -1,9 +1,8 @@
-import type { InitializeResponse, NewSessionResponse } from '@agentclientprotocol/sdk';
+import type { NewSessionResponse } from '@agentclientprotocol/sdk';
 import type { ChatLog } from '../../io/store/chat-log.js';
-import { selected } from '../../model/advance.js';
+import { selected } from '../../model/config-options.js';
 import { ErrorCode, hasReason, messageOf, StatechatError } from '../../model/errors.js';
 import type { ChatDetail, ModelState } from '../../model/summary.js';
-import { VERSION } from '../../model/version.js';
 import type { AgentLink } from './agent-link.js';
 
 type Opened = Partial<NewSessionResponse & { models: ModelState | null }>;
@@ -25,16 +24,7 @@ export async function initialize(
   log: ChatLog,
   signal: AbortSignal,
 ): Promise<void> {
-  const clientInfo = { name: 'statechat', version: VERSION };
-  const params = { protocolVersion: 1, clientCapabilities: {}, clientInfo };
-  const reply = await link.request<InitializeResponse>('initialize', params, signal);
-  if (reply.protocolVersion !== 1) {
-    throw new StatechatError(
-      'agent.protocol',
-      `The agent "${link.harness.name}" answered with ACP version ${reply.protocolVersion}, and statechat speaks version 1. Use a release of the agent that does too.`,
-    );
-  }
-  const { agentInfo = null, agentCapabilities = null } = reply;
+  const { agentInfo = null, agentCapabilities = null } = await link.greet(signal);
   log.patch('agent', { agentInfo, agentCapabilities });
 }
 

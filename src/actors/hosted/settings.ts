@@ -1,7 +1,7 @@
 import type { SessionConfigOption, SessionUpdate } from '@agentclientprotocol/sdk';
 import { dequal } from 'dequal/lite';
 import type { ChatLog } from '../../io/store/chat-log.js';
-import { selected } from '../../model/advance.js';
+import { offeredBy, selected } from '../../model/config-options.js';
 import { hasReason, invalidParams } from '../../model/errors.js';
 import type { Choices } from '../../model/hosted-chat.js';
 import type { AgentLink } from './agent-link.js';
@@ -9,7 +9,7 @@ import { agentSessionIdOf } from './agent-session.js';
 
 function valuesOf(option: SessionConfigOption): (string | boolean)[] {
   if (option.type === 'boolean') return [true, false];
-  return option.options.flatMap((it) => ('group' in it ? it.options : [it])).map((it) => it.value);
+  return offeredBy(option).map((it) => it.value);
 }
 
 function checkOffered(what: string, value: unknown, offered: readonly unknown[]): void {

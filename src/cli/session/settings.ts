@@ -1,4 +1,5 @@
 import type { SessionConfigOption } from '@agentclientprotocol/sdk';
+import { offeredBy } from '../../model/config-options.js';
 import { usageError } from '../failure.js';
 import { table } from '../output.js';
 import type { Subject } from './subject.js';
@@ -10,9 +11,7 @@ interface Choice {
 
 function choicesOf(option: SessionConfigOption): Choice[] {
   if (option.type === 'boolean') return ['true', 'false'].map((id) => ({ id, name: '' }));
-  return option.options
-    .flatMap((entry) => ('group' in entry ? entry.options : [entry]))
-    .map(({ value, name }) => ({ id: value, name }));
+  return offeredBy(option).map(({ value, name }) => ({ id: value, name }));
 }
 
 function showChoices(

@@ -7,8 +7,10 @@ import {
   map,
   merge,
   mergeAll,
-  Observable,
+  NEVER,
+  type Observable,
 } from 'rxjs';
+import { timerOn } from '../../actors/deadline.js';
 import type { Clock } from '../../actors/runtime.js';
 import { splitDetail } from '../../model/hosted-chat.js';
 import { MAX_TIMEOUT_MS } from '../../model/limits.js';
@@ -60,13 +62,8 @@ function deletedRow({ sessionId, peer }: ChatRef, updatedAt: number): WaitedRow 
   return { ...toListRow({ sessionId, peer, status: 'closed', updatedAt }), missing: true };
 }
 
-function timeUp(clock: Clock, timeoutMs: number | undefined): Observable<void> {
-  return new Observable((subscriber) => {
-    if (timeoutMs === undefined) return;
-    const timer = clock.setTimeout(() => subscriber.next(), Math.min(timeoutMs, MAX_TIMEOUT_MS));
-    return () => clock.clearTimeout(timer);
-  });
-}
+const timeUp = (clock: Clock, timeoutMs: number | undefined): Observable<void> =>
+  timeoutMs === undefined ? NEVER : timerOn(clock, Math.min(timeoutMs, MAX_TIMEOUT_MS));
 
 /** Waits until one or all of the named chats, or of those that are busy now, meet a condition. */
 export async function waitForConditions(

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { dequal } from 'dequal';
 import { type Observable, Subject } from 'rxjs';
 import type { Listing } from '../../io/transcript/listing.js';
+import { Holds } from '../../model/holds.js';
 import { MAX_ID_CHARS, PREFIX_MATCHES } from '../../model/limits.js';
 import { blankSummary, type ChatSummary, type SummaryChange } from '../../model/summary.js';
 import type { Discover } from './discover.js';
@@ -28,8 +29,7 @@ export class Catalogue {
   readonly #rows = new Map<string, ChatSummary>();
   /** By agent session: the hosted chat that was last known to own it. */
   readonly #owned = new Map<string, string>();
-  /** How many follow each chat that is followed. */
-  readonly #holds = new Map<string, number>();
+  readonly #followed = new Holds<string>();
   #loading: Promise<void> | undefined;
   #announce: ((change: SummaryChange) => void) | undefined;
 
@@ -68,13 +68,9 @@ export class Catalogue {
 
   /** Keeps a chat's row until released, through the gap between its file and a replacement. */
   hold(sessionId: string): () => void {
-    this.#holds.set(sessionId, (this.#holds.get(sessionId) ?? 0) + 1);
-    return () => {
-      const others = (this.#holds.get(sessionId) ?? 1) - 1;
-      if (others > 0) this.#holds.set(sessionId, others);
-      else this.#holds.delete(sessionId);
+    return this.#followed.take(sessionId, () => {
       if (!this.#signal.aborted) this.#review(sessionId);
-    };
+    });
   }
 
   /** A chat's file, even if a hosted chat has taken its row. */
@@ -138,7 +134,7 @@ export class Catalogue {
     const before = this.#rows.get(id);
     const listing = this.#files.get(id)?.[0];
     const owner = this.#ownerOf(id);
-    if (!listing && !owner && this.#holds.has(id)) return;
+    if (!listing && !owner && this.#followed.has(id)) return;
     if (!listing || owner) {
       this.#rows.delete(id);
       // An adopted chat keeps its id, and its row lives on as the hosted chat's.

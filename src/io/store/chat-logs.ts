@@ -1,5 +1,6 @@
 import { Subject } from 'rxjs';
 import { unknownChat } from '../../model/errors.js';
+import { Holds } from '../../model/holds.js';
 import { ChatLog, type Committed } from './chat-log.js';
 import type { Store } from './store.js';
 
@@ -20,8 +21,7 @@ export class ChatLogs {
   readonly #store: Store;
   readonly #options: ChatLogsOptions;
   readonly #open = new Map<string, ChatLog>();
-  /** How many holders each held log has. */
-  readonly #held = new Map<ChatLog, number>();
+  readonly #held = new Holds<ChatLog>();
   readonly #dirty = new Set<ChatLog>();
 
   constructor(store: Store, options: ChatLogsOptions) {
@@ -41,13 +41,7 @@ export class ChatLogs {
   /** Keeps a log open until the function returned is called. */
   hold(log: ChatLog): () => void {
     this.#open.set(log.sessionId, log);
-    this.#held.set(log, (this.#held.get(log) ?? 0) + 1);
-    return () => {
-      const holders = (this.#held.get(log) ?? 1) - 1;
-      if (holders > 0) this.#held.set(log, holders);
-      else this.#held.delete(log);
-      this.#closeIfIdle(log);
-    };
+    return this.#held.take(log, () => this.#closeIfIdle(log));
   }
 
   /** Commits now if this log has staged anything, so that the store can answer for it. */

@@ -1,4 +1,4 @@
-const KIB = 1024;
+import { KIB } from '../units.js';
 
 /** The flight recorder forgets its oldest steps beyond either of these. */
 export const TRACE_STEPS = 5000;
