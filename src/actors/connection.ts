@@ -30,8 +30,6 @@ export interface ConnectionOptions {
   id?: string;
   /** False for a link that cannot die in silence, such as one in memory. */
   probed?: boolean;
-  /** Sent in the greeting, as `_meta.statechat`. */
-  meta?: Record<string, unknown>;
 }
 
 export interface ConnectionState {
@@ -177,7 +175,7 @@ export class Connection {
   }
 
   #holdLink(report: (event: ConnectionEvent) => void): () => void {
-    const { dial, name = 'statechat', meta } = this.#options;
+    const { dial, name = 'statechat' } = this.#options;
     const attempt = new AbortController();
     const lost = (error: unknown): void => report({ type: 'link.lost', error: toWireError(error) });
     const open = async (): Promise<void> => {
@@ -186,7 +184,7 @@ export class Connection {
       const link = new Link(channel, { lost, notified: (it) => this.#notifications.next(it) });
       this.#link = link;
       report({ type: 'link.dialled' });
-      await link.greet(name, meta);
+      await link.greet(name);
       report({ type: 'link.greeted' });
     };
     open().catch(lost);

@@ -13,7 +13,7 @@ import type {
 } from '../model/wire.js';
 
 export interface RequestOptions {
-  /** Stops the waiting. The request itself may still run. */
+  /** Stops the waiting, and a read or a wait in the daemon. Any other request may still run. */
   signal?: AbortSignal;
 }
 
@@ -41,6 +41,10 @@ export class Link {
     this.channel = channel;
     this.#rpc = new Rpc(channel, {
       heard: () => this.heard.next(),
+      // Or a wait that nobody wants would stay open, and count against this link's requests.
+      abandoned: (requestId) => {
+        if (this.supports('cancelRequest')) this.#rpc.notify('$/cancel_request', { requestId });
+      },
       notification: (method, params) => {
         if (isObject(params)) listener.notified({ method, params } as Notification);
       },
@@ -60,9 +64,9 @@ export class Link {
     return this.#life.signal;
   }
 
-  async greet(name: string, meta?: Record<string, unknown>): Promise<void> {
+  async greet(name: string): Promise<void> {
     const clientInfo = { name, version: VERSION };
-    const params = { protocolVersion: 1, clientInfo, _meta: { statechat: { ...meta } } };
+    const params = { protocolVersion: 1, clientInfo, _meta: { statechat: {} } };
     this.daemon = ((await this.#rpc.request('initialize', params)) ?? {}) as InitializeResult;
   }
 
@@ -86,7 +90,7 @@ export class Link {
     params: ParamsOf<'_acpmux/attach'>,
     unwanted?: AbortSignal,
   ): Promise<ResultOf<'_acpmux/attach'>> {
-    if (!unwanted || !this.supports('cancelAttach')) return this.request('_acpmux/attach', params);
+    if (!unwanted || !this.supports('cancelRequest')) return this.request('_acpmux/attach', params);
     return this.#rpc.requestUnless('_acpmux/attach', params, unwanted) as Promise<
       ResultOf<'_acpmux/attach'>
     >;

@@ -85,7 +85,7 @@ export const PARAMS = {
       { replaces: v.optional(v.array(id)) },
     ),
   }),
-  'session/cancel': v.object(chat),
+  'session/cancel': v.object({ ...chat, _meta: meta({}, { promptId: v.optional(id) }) }),
   'session/close': v.object(chat),
   'session/delete': v.object(chat),
   'session/set_mode': v.object({ ...chat, modeId: id }),

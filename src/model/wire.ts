@@ -153,3 +153,20 @@ export interface WireNotifications {
   /** A batch of live records, runs of chunks joined, for an attach that asked for `joined`. */
   '_statechat/events': ChatRef & { epoch: string; events: ChatRecord[] };
 }
+
+/** The methods that `$/cancel_request` ends. They may take long, and change no chat. */
+export const CANCELLABLE: ReadonlySet<string> = new Set([
+  '_acpmux/attach',
+  '_acpmux/events',
+  '_acpmux/info',
+  '_acpmux/wait',
+  '_statechat/lines',
+  '_statechat/artifacts',
+  '_statechat/artifact_read',
+]);
+
+/** The chats whose records a `lagged` says were missed. Null if it may be any. */
+export function chatsLagged(params: WireNotifications['_acpmux/lagged']): string[] | null {
+  const named = Array.isArray(params.sessionIds) ? params.sessionIds : [];
+  return named.length > 0 || params.watch ? named : null;
+}

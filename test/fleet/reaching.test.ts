@@ -231,8 +231,14 @@ test('a read that a live peer never answers fails after 30 s', async () => {
   expect(await read).toBe('peer_disconnected');
 });
 
-test('followers are told to read again when the peer says that our link lagged', async () => {
-  const { host, serve } = mesh();
+test.each([
+  [{ dropped: 1, reason: 'message_too_large' }, 1],
+  [{ sessionIds: [] }, 1],
+  [{ sessionIds: ['a'], watch: true }, 1],
+  [{ sessionIds: ['b'] }, 0],
+  [{ watch: true }, 0],
+])('when a peer says that %j lagged, followers read again %i times', async (lagged, times) => {
+  const { host, serve, clock } = mesh();
   const methods = {
     '_acpmux/attach': () => ({ session: summary('a'), events: [] }),
     '_acpmux/events': () => ({ events: [], hasMore: false, lastSeq: 1 }),
@@ -242,6 +248,7 @@ test('followers are told to read again when the peer says that our link lagged',
   const desk = await host('desk', ['old']);
   await desk.list();
   await attach(desk.client, 'old/a');
-  old.notify('_acpmux/lagged', { dropped: 1, reason: 'message_too_large' });
-  expect(await desk.client.notified('_acpmux/lagged')).toEqual({ sessionIds: ['old/a'] });
+  old.notify('_acpmux/lagged', lagged);
+  await clock.advance();
+  expect(desk.client.all('_acpmux/lagged')).toEqual(Array(times).fill({ sessionIds: ['old/a'] }));
 });

@@ -226,14 +226,17 @@ describe('the artifact index', () => {
     expect(claims(await list(wire))).toEqual({ '/work/new': 'created' });
   });
 
-  it('is cancelled when its last waiter leaves, and built anew for the next', async () => {
+  it.each([
+    ['leaves', (rpc) => rpc.close()],
+    ['gives up', (rpc) => rpc.notify('$/cancel_request', { requestId: 1 })],
+  ])('is cancelled when its last waiter %s, and built anew for the next', async (_, leave) => {
     const files = memoryWith(jsonl(claudeChat().turn('a')));
     const build = holdJobs(files, () => true);
     const { wire, connect } = await transcriptHub(files);
     const leaver = connect();
     list(leaver).catch(() => {});
     const { signal } = await build.reached;
-    leaver.rpc.close();
+    leave(leaver.rpc);
     await settle();
     expect([signal.aborted, files.usage.open]).toEqual([true, 0]);
     build.release();

@@ -6,6 +6,8 @@ import type { Link } from '../link.js';
 export interface Holder {
   readonly chat: string;
   readonly visible: boolean;
+  /** Attaches again, which is the only way to change an attachment's options. */
+  renew(): void;
 }
 
 type Detaches = Map<string, Promise<void>>;
@@ -48,7 +50,7 @@ export class Attachments {
     for (;;) {
       const rivals = new Map(this.#detaching);
       this.#rivalsOfAttaches.add(rivals);
-      const visible = [...this.#holders].some(([it, chat]) => it.visible && chat === holder.chat);
+      const visible = this.#holdersOf(holder.chat).some((it) => it.visible);
       const page = await this.link
         .attach({ ...params, visible }, unwanted)
         .finally(() => this.#rivalsOfAttaches.delete(rivals));
@@ -63,8 +65,15 @@ export class Attachments {
   }
 
   release(holder: Holder): void {
+    const chat = this.#holders.get(holder);
     this.#holders.delete(holder);
     this.#detachUnheld();
+    const others = this.#holdersOf(chat);
+    if (holder.visible && !others.some((it) => it.visible)) others[0]?.renew();
+  }
+
+  #holdersOf(chat: string | undefined): Holder[] {
+    return [...this.#holders].filter(([, held]) => held === chat).map(([holder]) => holder);
   }
 
   #detachUnheld(): void {

@@ -67,5 +67,7 @@ export async function stopPrompt(link: Link, sessionId: string, promptId: string
   const { removed } = await link.request('_acpmux/queue_remove', { sessionId, promptId });
   if (removed) return;
   const { turn } = await link.request('_acpmux/info', { sessionId });
-  if (turn?.promptId === promptId) await link.request('session/cancel', { sessionId });
+  if (turn?.promptId !== promptId) return;
+  // The turn may end while this is on its way.
+  await link.request('session/cancel', { sessionId, _meta: { statechat: { promptId } } });
 }

@@ -1,5 +1,6 @@
 import { type ChatRecord, isRecord } from '../../model/record.js';
 import { chatKey } from '../../model/summary.js';
+import { chatsLagged } from '../../model/wire.js';
 import type { Notification } from '../link.js';
 
 /** News of one chat. `chat` is null where it may concern any. */
@@ -22,11 +23,8 @@ export function newsOf({ method, params }: Notification): News[] {
       return [recordsIn(chatKey(params), [params])];
     case '_acpmux/session_changed':
       return params.kind === 'purged' ? [{ kind: 'deleted', chat: chatKey(params) }] : [];
-    case '_acpmux/lagged': {
-      const named = Array.isArray(params.sessionIds) ? params.sessionIds : [];
-      const chats = named.length > 0 || params.watch ? named : [null];
-      return chats.map((chat) => ({ kind: 'missed', chat }));
-    }
+    case '_acpmux/lagged':
+      return (chatsLagged(params) ?? [null]).map((chat) => ({ kind: 'missed', chat }));
     default:
       return [];
   }

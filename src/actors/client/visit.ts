@@ -78,10 +78,14 @@ export class Visit implements Holder {
     this.#draw();
   }
 
-  /** Only another attach can change an attachment's options. Its page is of no use. */
   setVisible(visible: boolean): void {
     if (visible === this.visible) return;
     this.visible = visible;
+    this.renew();
+  }
+
+  /** The page that this attach brings is of no use. */
+  renew(): void {
     const attachments = this.#attachments;
     if (!attachments) return;
     const params = { ...this.#reading(attachments.link), ...LEAST, eventStream: true };

@@ -10,7 +10,13 @@ import { PEER_CLIENT_NAME } from '../../model/fleet/wire.js';
 import { isObject, type JsonObject } from '../../model/json.js';
 import { PARAMS, parseParams } from '../../model/params.js';
 import { chatKey } from '../../model/summary.js';
-import type { Method, ParamsOf, PromptAccepted } from '../../model/wire.js';
+import {
+  CANCELLABLE,
+  chatsLagged,
+  type Method,
+  type ParamsOf,
+  type PromptAccepted,
+} from '../../model/wire.js';
 import type { Caller, Chat } from '../hub/source.js';
 import type { Upstream } from './upstream.js';
 
@@ -42,14 +48,14 @@ export class PeerChats {
       },
       follow: (visible) =>
         defer(() => this.#feed(sessionId, visible ? 'visible' : 'hidden').follow(visible)),
-      call: async (method, params, caller) => {
+      call: async (method, params, caller, signal) => {
         // A daemon means one of our own chats. Passed on, it could reach another with that id.
         if (caller.name === PEER_CLIENT_NAME) throw unknownChat(sessionId);
         await attached();
         const forwarded = { ...(params as JsonObject), sessionId };
         return method === 'session/prompt'
           ? this.#prompt(forwarded, caller)
-          : this.#forward(method, forwarded);
+          : this.#forward(method, forwarded, CANCELLABLE.has(method) ? signal : undefined);
       },
     };
   }
@@ -92,15 +98,16 @@ export class PeerChats {
     } else if (method === '_acpmux/session_changed' && params.kind === 'purged') {
       this.#feeds.get(params.sessionId)?.send({ type: 'chat.gone' });
     } else if (method === '_acpmux/lagged') {
-      const named = Array.isArray(params.sessionIds) ? params.sessionIds : undefined;
-      for (const id of named ?? this.#feeds.keys())
+      for (const id of chatsLagged(params) ?? this.#feeds.keys())
         this.#feeds.get(id)?.send({ type: 'records.missed' });
     }
   }
 
-  async #forward(method: string, params: JsonObject): Promise<unknown> {
+  async #forward(method: string, params: JsonObject, signal?: AbortSignal): Promise<unknown> {
     const { peer, link } = this.upstream;
-    const result: unknown = await link.request(method as Method, params as ParamsOf<Method>);
+    const result: unknown = await link.request(method as Method, params as ParamsOf<Method>, {
+      signal,
+    });
     const summary = ANSWERED_WITH_SUMMARY.includes(method) && mirrored(peer, result);
     return summary || { ...(isObject(result) ? result : {}), peer };
   }

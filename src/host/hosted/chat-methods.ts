@@ -58,8 +58,11 @@ async function changeSettings(
 export const CHAT_METHODS: ReadonlyMap<string, ChatMethod> = new Map([
   method('session/prompt', prompt),
 
-  method('session/cancel', ({ supervisor }, log) => {
-    supervisor.running(log.sessionId)?.send({ type: 'cancel.requested' });
+  method('session/cancel', ({ supervisor }, log, { _meta }) => {
+    const meant = _meta?.statechat?.promptId;
+    if (meant === undefined || meant === log.detail.turn?.promptId) {
+      supervisor.running(log.sessionId)?.send({ type: 'cancel.requested' });
+    }
     return done(log);
   }),
 

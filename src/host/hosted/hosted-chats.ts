@@ -94,7 +94,7 @@ export class HostedChats implements ChatFinder, Hosting {
         return readHosted(this.store, stored, this.#inherited(stored), range, signal);
       },
       follow: (visible) => this.#followers.follow(sessionId, visible),
-      call: (method, params, caller) => this.#call(sessionId, method, params, caller),
+      call: (...call) => this.#call(sessionId, ...call),
     };
   }
 
@@ -140,12 +140,18 @@ export class HostedChats implements ChatFinder, Hosting {
     this.changes.complete();
   }
 
-  #call(sessionId: string, method: string, params: unknown, caller: Caller): unknown {
+  #call(
+    sessionId: string,
+    method: string,
+    params: unknown,
+    caller: Caller,
+    signal: AbortSignal,
+  ): unknown {
     const serve = CHAT_METHODS.get(method);
     if (serve) return serve(this, this.supervisor.open(sessionId), params, caller);
     const inherited = this.#inherited(this.#stored(sessionId));
     if (!inherited) throw unknownMethod(method);
-    return inherited.call(method, params, caller);
+    return inherited.call(method, params, caller, signal);
   }
 
   #stored(sessionId: string): StoredChat {

@@ -40,7 +40,7 @@ export function greet(
         version: VERSION,
         daemonId,
         extensions: under('_statechat/'),
-        features: ['joined', 'newKey', 'replaces', 'cancelAttach'],
+        features: ['joined', 'newKey', 'replaces', 'cancelRequest'],
       },
     },
   };

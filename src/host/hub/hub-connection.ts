@@ -11,7 +11,7 @@ import {
   MAX_UNREAD_BYTES,
 } from '../../model/limits.js';
 import { type ChatRef, chatKey } from '../../model/summary.js';
-import type { WireNotifications } from '../../model/wire.js';
+import { CANCELLABLE, type WireNotifications } from '../../model/wire.js';
 import { Attachment, type AttachOptions } from './attachment.js';
 import type { Caller, Chat } from './source.js';
 
@@ -19,7 +19,7 @@ export type Dispatch = (
   method: string,
   params: unknown,
   connection: HubConnection,
-  id?: unknown,
+  signal: AbortSignal,
 ) => unknown;
 
 /** The hub's side of one client. What a client can make the hub hold for it is bounded here. */
@@ -40,8 +40,13 @@ export class HubConnection implements Caller {
     this.origin = origin;
     this.#channel = channel;
     setMaxListeners(0, this.signal);
-    const serve = (method: string, params: unknown, id?: unknown) =>
-      this.#serve(() => dispatch(method, params, this, id));
+    const serve = (method: string, params: unknown, id?: unknown): Promise<unknown> => {
+      const handle = (signal: AbortSignal): unknown => dispatch(method, params, this, signal);
+      const mayGiveUp = CANCELLABLE.has(method) && !this.#cancellable.has(id);
+      return this.#serve(() =>
+        mayGiveUp ? this.#untilCancelled(id, handle) : handle(this.signal),
+      );
+    };
     this.#rpc = new Rpc(channel, {
       request: serve,
       notification: (method, params) => {
@@ -92,19 +97,6 @@ export class HubConnection implements Caller {
     }
   }
 
-  /** Serves a request that the client may give up, by `$/cancel_request` or by going. */
-  async cancellable<T>(id: unknown, serve: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const request = new AbortController();
-    this.#cancellable.set(id, request);
-    try {
-      return await serve(request.signal);
-    } catch (error) {
-      throw request.signal.reason ?? error;
-    } finally {
-      this.#cancellable.delete(id);
-    }
-  }
-
   /** A connection has one attachment to a chat, so attaching again only changes its options. */
   attach(chat: Chat, options: AttachOptions): Attachment {
     this.signal.throwIfAborted();
@@ -138,6 +130,19 @@ export class HubConnection implements Caller {
 
   close(): void {
     this.#rpc.close();
+  }
+
+  /** Serves a request that the client may give up, by `$/cancel_request` or by going. */
+  async #untilCancelled(id: unknown, handle: (signal: AbortSignal) => unknown): Promise<unknown> {
+    const request = new AbortController();
+    this.#cancellable.set(id, request);
+    try {
+      return await handle(request.signal);
+    } catch (error) {
+      throw request.signal.reason ?? error;
+    } finally {
+      this.#cancellable.delete(id);
+    }
   }
 
   #cancel(id: unknown): void {

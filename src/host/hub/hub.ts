@@ -155,16 +155,15 @@ export class Hub {
     method: string,
     params: unknown,
     connection: HubConnection,
-    id?: unknown,
+    signal: AbortSignal,
   ): Promise<unknown> {
     const serve = this.#methods.get(method);
     if (!serve) throw unknownMethod(method);
     try {
-      return await serve(params, connection, id);
+      return await serve(params, connection, signal);
     } catch (caught) {
       const error = this.base.store.explain(caught);
-      if (!(error instanceof StatechatError || connection.signal.aborted))
-        this.runtime.onError(error);
+      if (!(error instanceof StatechatError || signal.aborted)) this.runtime.onError(error);
       throw error;
     }
   }

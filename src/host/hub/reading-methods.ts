@@ -10,7 +10,7 @@ import type { Chat } from './source.js';
 
 export type HubMethods = Record<
   string,
-  (params: unknown, connection: HubConnection, id?: unknown) => unknown
+  (params: unknown, connection: HubConnection, signal: AbortSignal) => unknown
 >;
 
 export async function loadResult(chat: Chat, signal: AbortSignal): Promise<LoadResult> {
@@ -22,33 +22,32 @@ export async function loadResult(chat: Chat, signal: AbortSignal): Promise<LoadR
 /** The methods that read a chat. They are the same for every source. */
 export function readingMethods(resolve: (key: string) => Promise<Chat>): HubMethods {
   return {
-    '_acpmux/attach': (given, connection, id) =>
-      connection.cancellable(id, async (signal): Promise<AttachResult> => {
-        const params = parseParams(PARAMS['_acpmux/attach'], given);
-        const query = pageQuery(params, { limit: ATTACH_RECORDS, backwards: true });
-        const chat = await resolve(params.sessionId);
-        const style = query.joined ? 'batches' : params.eventStream ? 'events' : 'updates';
-        const options = { style, kinds: params.kinds, visible: params.visible ?? true } as const;
-        // Before the read, so that nothing can fall between the page and the stream.
-        const attachment = connection.attach(chat, options);
-        try {
-          return await connection.bulky(async () => {
-            signal.throwIfAborted();
-            const session = await chat.detail(signal);
-            const reservedBytes = jsonBytes(session);
-            return { session, ...(await readPage(chat, { ...query, reservedBytes }, signal)) };
-          });
-        } catch (error) {
-          connection.retract(chat, attachment);
-          throw error;
-        }
-      }),
+    async '_acpmux/attach'(given, connection, signal): Promise<AttachResult> {
+      const params = parseParams(PARAMS['_acpmux/attach'], given);
+      const query = pageQuery(params, { limit: ATTACH_RECORDS, backwards: true });
+      const chat = await resolve(params.sessionId);
+      const style = query.joined ? 'batches' : params.eventStream ? 'events' : 'updates';
+      const options = { style, kinds: params.kinds, visible: params.visible ?? true } as const;
+      // Before the read, so that nothing can fall between the page and the stream.
+      const attachment = connection.attach(chat, options);
+      try {
+        return await connection.bulky(async () => {
+          signal.throwIfAborted();
+          const session = await chat.detail(signal);
+          const reservedBytes = jsonBytes(session);
+          return { session, ...(await readPage(chat, { ...query, reservedBytes }, signal)) };
+        });
+      } catch (error) {
+        connection.retract(chat, attachment);
+        throw error;
+      }
+    },
 
-    async '_acpmux/events'(given, connection) {
+    async '_acpmux/events'(given, connection, signal) {
       const params = parseParams(PARAMS['_acpmux/events'], given);
       const query = pageQuery(params, { limit: EVENTS_RECORDS, backwards: false });
       const chat = await resolve(params.sessionId);
-      return connection.bulky(() => readPage(chat, query, connection.signal));
+      return connection.bulky(() => readPage(chat, query, signal));
     },
 
     async '_acpmux/detach'(given, connection) {
@@ -56,9 +55,9 @@ export function readingMethods(resolve: (key: string) => Promise<Chat>): HubMeth
       connection.detach(chatKey(chat.ref));
     },
 
-    async '_acpmux/info'(given, connection) {
+    async '_acpmux/info'(given, connection, signal) {
       const chat = await resolve(parseParams(PARAMS['_acpmux/info'], given).sessionId);
-      return connection.bulky(() => chat.detail(connection.signal));
+      return connection.bulky(() => chat.detail(signal));
     },
 
     async 'session/load'(given, connection) {
@@ -80,10 +79,10 @@ export function forwardedMethods(
   resolve: (key: string) => Promise<Chat>,
   names: Iterable<string>,
 ): HubMethods {
-  const forward: Dispatch = async (method, params, connection) => {
+  const forward: Dispatch = async (method, params, connection, signal) => {
     const chat = await resolve(parseParams(PARAMS['_acpmux/info'], params).sessionId);
     if (method === 'session/prompt') connection.subscribe(chat);
-    return chat.call(method, params, connection);
+    return chat.call(method, params, connection, signal);
   };
   return Object.fromEntries([...names].map((name) => [name, forward.bind(null, name)]));
 }

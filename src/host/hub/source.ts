@@ -71,7 +71,7 @@ export interface Chat {
    */
   follow(visible: boolean): Observable<LiveBatch>;
   /** Serves any other method that names this chat, such as a prompt. `params` are as they came. */
-  call(method: string, params: unknown, caller: Caller): unknown;
+  call(method: string, params: unknown, caller: Caller, signal: AbortSignal): unknown;
 }
 
 /** Where chats are looked up: among the hub's own, in transcripts on disk, or at peers. */
@@ -88,6 +88,9 @@ export interface ChatSource extends ChatFinder {
   readonly changes: Observable<SummaryChange>;
 }
 
-/** Serves one wire method. `params` are as they came, so it parses them first. */
-export type MethodHandler = (params: unknown, caller: Caller) => unknown;
+/**
+ * Serves one wire method. `params` are as they came, so it parses them first. `signal` aborts when
+ * the caller goes, or gives up a request that can be cancelled.
+ */
+export type MethodHandler = (params: unknown, caller: Caller, signal: AbortSignal) => unknown;
 export type MethodTable = Record<string, MethodHandler>;

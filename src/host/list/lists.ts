@@ -93,9 +93,9 @@ export function createLists({ sources, resolve, runtime: { clock } }: ListsOptio
       return list(caller, params, walkFor(params), acpFormat(viewFor(caller)));
     },
 
-    async '_acpmux/wait'(given, caller) {
+    async '_acpmux/wait'(given, caller, signal) {
       const params = parseParams(LIST_PARAMS['_acpmux/wait'], given);
-      const context = { index, pacer, resolve, clock, signal: caller.signal };
+      const context = { index, pacer, resolve, clock, signal };
       return reply(caller, await waitReply(params, viewFor(caller), context));
     },
   };

@@ -90,7 +90,7 @@ export function inheritedChat(
       }
     },
 
-    async call(method, params, { signal }) {
+    async call(method, params, _caller, signal) {
       if (method !== '_statechat/lines') throw unknownMethod(method);
       const { seqs } = parseParams(PARAMS[method], params);
       return { lines: await withFile(signal, (file) => file.linesOf(seqs, signal)) };

@@ -17,7 +17,7 @@ import {
   type SummaryChange,
 } from '../../model/summary.js';
 import type { HostedChats } from '../hosted/hosted-chats.js';
-import type { Caller, Chat, ChatSource, LiveBatch, ReadRange, Slice } from '../hub/source.js';
+import type { Chat, ChatSource, LiveBatch, ReadRange, Slice } from '../hub/source.js';
 import type { Catalogue } from './catalogue.js';
 import type { Tailers } from './tailers.js';
 
@@ -72,7 +72,7 @@ export class TranscriptChats implements ChatSource {
       detail: (signal) => this.#detail(summary, signal),
       read: (range, signal) => this.#read(sessionId, path, range, signal),
       follow: (visible) => this.#follow(sessionId, path, visible),
-      call: (method, params, caller) => this.#call(summary, method, params, caller),
+      call: (method, params, _caller, signal) => this.#call(summary, method, params, signal),
     };
   }
 
@@ -141,7 +141,7 @@ export class TranscriptChats implements ChatSource {
     summary: ChatSummary,
     method: string,
     params: unknown,
-    { signal }: Caller,
+    signal: AbortSignal,
   ): Promise<unknown> {
     const { sessionId, name } = summary;
     if (method !== '_statechat/lines') {

@@ -65,13 +65,15 @@ export function createTranscripts({
   /** A peer answers for its own chats and files. */
   function method<M extends keyof typeof TRANSCRIPT_PARAMS>(
     name: M,
-    serve: (chat: Chat, params: Params<M>, caller: Caller) => Promise<unknown>,
+    serve: (chat: Chat, params: Params<M>, signal: AbortSignal, caller: Caller) => Promise<unknown>,
   ): MethodTable {
     return {
-      async [name](given: unknown, caller: Caller) {
+      async [name](given: unknown, caller: Caller, signal: AbortSignal) {
         const params = parseParams(TRANSCRIPT_PARAMS[name], given);
         const chat = await resolve(params.sessionId);
-        return chat.ref.peer ? chat.call(name, given, caller) : serve(chat, params, caller);
+        return chat.ref.peer
+          ? chat.call(name, given, caller, signal)
+          : serve(chat, params, signal, caller);
       },
     };
   }
@@ -90,17 +92,15 @@ export function createTranscripts({
   }
 
   const methods: MethodTable = {
-    ...method('_statechat/adopt', (chat, { force }, { signal }) =>
-      adopt(chat, force ?? false, signal),
-    ),
+    ...method('_statechat/adopt', (chat, { force }, signal) => adopt(chat, force ?? false, signal)),
 
-    ...method('_statechat/artifacts', async (chat, _params, { signal }) =>
+    ...method('_statechat/artifacts', async (chat, _params, signal) =>
       artifactsOf(parts, chat, await chat.detail(signal), signal),
     ),
 
-    ...method('_statechat/artifact_read', async (chat, params, caller) => {
-      const detail = await chat.detail(caller.signal);
-      const { artifacts } = await artifactsOf(parts, chat, detail, caller.signal);
+    ...method('_statechat/artifact_read', async (chat, params, signal, caller) => {
+      const detail = await chat.detail(signal);
+      const { artifacts } = await artifactsOf(parts, chat, detail, signal);
       const path = absolutePath(params.path, { cwd: undefined, home: homedir() });
       if (!path || !artifacts.some((it) => it.readable && it.path === path)) {
         throw refusal(
