@@ -8,6 +8,8 @@ import { type Runtime, rootActor, sendIfActive } from './runtime.js';
 export interface Stay {
   signal: AbortSignal;
   joined(): void;
+  /** The watch has given an entry. */
+  heard(): void;
   lost(error: unknown): void;
 }
 
@@ -33,6 +35,8 @@ export class FleetMember {
           effects.stay({
             signal: stay.signal,
             joined: () => sendBack({ type: 'bucket.joined' }),
+            // At most one event a heartbeat, however many entries come.
+            heard: () => this.#awaitsEcho() && sendBack({ type: 'bucket.heard' }),
             lost: (error) => sendBack({ type: 'bucket.lost', error: toWireError(error) }),
           });
           return stop;
@@ -65,5 +69,9 @@ export class FleetMember {
   async leave(): Promise<void> {
     sendIfActive(this.#actor, { type: 'leave' });
     await this.#ended;
+  }
+
+  #awaitsEcho(): boolean {
+    return this.#actor.getSnapshot().context.beatsUnheard > 0;
   }
 }

@@ -18,6 +18,8 @@ export interface PromptSendInput {
 
 export interface PromptSendContext extends PromptSendInput {
   adopted: boolean;
+  /** The ways out that it may have taken: saves not confirmed, and attempts not refused for certain. */
+  waysOut: number;
   error: WireError | null;
 }
 
@@ -36,10 +38,14 @@ export type PromptSendEvent =
 const blame = (params: WireError) => ({ type: 'blame', params }) as const;
 const giveBack = (error: WireError) => ({ target: '#promptSend.returned', actions: blame(error) });
 
-const onRefused = [
-  { guard: 'mayPass', target: '#promptSend.undelivered.linked.waitingForPeer' },
-  { target: '#promptSend.returned', actions: 'noteError' },
-] as const;
+const waitForPeer = {
+  guard: 'mayPass',
+  target: '#promptSend.undelivered.linked.waitingForPeer',
+} as const;
+const onRefused = [waitForPeer, { target: '#promptSend.returned', actions: 'noteError' }] as const;
+
+/** Whether a prompt that came back may yet run. One that waited in the journal may be sent by another page. */
+export const isInDoubt = ({ resend, waysOut }: PromptSendContext): boolean => resend || waysOut > 0;
 
 /** Gets one prompt to its chat at most once, and then its outcome, or hands it back. */
 export const promptSendMachine = setup({
@@ -80,6 +86,14 @@ export const promptSendMachine = setup({
     noteChat: assign({ chat: (_, chat: string) => chat }),
     noteAdoption: assign({ adopted: true }),
     noteNoJournal: assign({ replayable: false }),
+    // A host that saved it but never said so may give it to another page, which then sends it.
+    noteSaving: assign({ waysOut: ({ context }) => context.waysOut + Number(context.replayable) }),
+    noteSaved: assign({ waysOut: ({ context }) => context.waysOut - 1 }),
+    noteAttempt: assign({ waysOut: ({ context }) => context.waysOut + 1 }),
+    noteRefusal: assign({
+      waysOut: ({ context, event }) =>
+        context.waysOut - Number(!IN_DOUBT.includes(reasonOf(event))),
+    }),
     markResend: assign({ resend: true }),
     noteError: assign({ error: ({ event }) => errorOf(event) }),
     blame: assign({ error: (_, error: WireError) => error }),
@@ -89,7 +103,7 @@ export const promptSendMachine = setup({
   },
 }).createMachine({
   id: 'promptSend',
-  context: ({ input }) => ({ ...input, adopted: false, error: null }),
+  context: ({ input }) => ({ ...input, adopted: false, waysOut: 0, error: null }),
   initial: 'undelivered',
   on: {
     'connection.opened': { actions: 'noteLink' },
@@ -109,11 +123,12 @@ export const promptSendMachine = setup({
       },
       states: {
         journalling: {
+          entry: 'noteSaving',
           always: { guard: 'isNotReplayable', target: 'routing' },
           invoke: {
             id: 'writeJournal',
             src: 'writeJournal',
-            onDone: 'routing',
+            onDone: { target: 'routing', actions: 'noteSaved' },
             onError: { target: 'routing', actions: 'noteNoJournal' },
           },
           after: { journalWait: { target: 'routing', actions: 'noteNoJournal' } },
@@ -152,12 +167,19 @@ export const promptSendMachine = setup({
               },
             },
             sent: {
-              entry: { type: 'transmit', params: ({ context }) => ({ resend: context.resend }) },
+              entry: [
+                'noteAttempt',
+                { type: 'transmit', params: ({ context }) => ({ resend: context.resend }) },
+              ],
               // A first attempt waits longer: a silent link is found dead only after this.
               after: { showWait: { guard: 'isResend', ...giveBack(NOT_SENT.neverShown) } },
               on: {
                 'prompt.shown': { guard: 'isOurPrompt', target: '#promptSend.delivered' },
-                'reply.failed': [{ guard: 'needsAdopting', target: 'adopting' }, ...onRefused],
+                'reply.failed': [
+                  { guard: 'needsAdopting', target: 'adopting', actions: 'noteRefusal' },
+                  waitForPeer,
+                  { target: '#promptSend.returned', actions: ['noteRefusal', 'noteError'] },
+                ],
               },
             },
             adopting: {

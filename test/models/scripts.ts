@@ -163,6 +163,8 @@ export const CORNERS = {
   'NATS restarts empty': 'watch A; wait 10000; nats restartEmpty; deleteChat remote; wait 3000',
   'a heartbeat fails, and a daemon stops while it is apart':
     'nats fail; wait 4749; natsConnections 2; wait 1; natsConnections 1; nats goDown; shutDown lab; actors fleetMember 1',
+  'a watch on NATS goes silent':
+    'nats mute; wait 19749; natsConnections 2; wait 1; natsConnections 0; wait 250; natsConnections 2',
   'a daemon says farewell': 'nats heal; shutDown lab; actors fleetMember 1',
   'a farewell fails': 'nats fail; shutDown lab; actors fleetMember 1',
   'a farewell hangs':

@@ -1,11 +1,11 @@
 import { BehaviorSubject, type Observable } from 'rxjs';
 import { type Actor, fromCallback, fromPromise, type SnapshotFrom } from 'xstate';
-import { type PromptSendEvent, promptSendMachine } from '../../machines/prompt-send.js';
+import { isInDoubt, type PromptSendEvent, promptSendMachine } from '../../machines/prompt-send.js';
 import { contentOf, type ReturnedPrompt } from '../../model/client/composer.js';
 import type { JournalEntry, PromptTarget } from '../../model/client/journal.js';
-import { IN_DOUBT, NOT_SENT } from '../../model/client/send-errors.js';
+import { NOT_SENT } from '../../model/client/send-errors.js';
 import { problemOf } from '../../model/client/view.js';
-import { fromWireError, hasReason, toWireError, type WireError } from '../../model/errors.js';
+import { fromWireError, toWireError, type WireError } from '../../model/errors.js';
 import { chatKey } from '../../model/summary.js';
 import type {} from '../../model/transcript/wire.js';
 import type { PromptAccepted, PromptResult } from '../../model/wire.js';
@@ -95,8 +95,6 @@ export class PromptSend {
   readonly #options: SendOptions;
   readonly #phases = new BehaviorSubject<SendPhase>('sending');
   #crash: WireError | undefined;
-  /** How many ways out it may have taken: attempts not refused for certain, or an unconfirmed save. */
-  #unanswered = 0;
 
   constructor(entry: JournalEntry, options: SendOptions) {
     this.entry = entry;
@@ -144,8 +142,7 @@ export class PromptSend {
   /** The prompt as its composer takes it back. */
   get returned(): ReturnedPrompt {
     const { named } = this;
-    // One that has waited in the journal may have been taken from there, and sent, by another page.
-    const inDoubt = this.actor.getSnapshot().context.resend || this.#unanswered > 0;
+    const inDoubt = isInDoubt(this.actor.getSnapshot().context);
     return { ...returnedOf(this.entry, this.error ?? NOT_SENT.withdrawn), named, inDoubt };
   }
 
@@ -166,10 +163,7 @@ export class PromptSend {
   }
 
   async #writeJournal(): Promise<void> {
-    // A host that saved it but never said so may give it to another page, which then sends it.
-    this.#unanswered++;
     await this.#options.journal?.ask('journal.save', this.entry);
-    this.#unanswered--;
   }
 
   #eraseFromJournal(): void {
@@ -203,7 +197,6 @@ export class PromptSend {
       acpmux: { promptId, ...((resend || this.named) && { resend: true }) },
       ...(replaces.length > 0 && { statechat: { replaces } }),
     };
-    this.#unanswered++;
     link?.request('session/prompt', { sessionId: `${this.chat}`, prompt, _meta }).then(
       (reply) => {
         this.reply = reply;
@@ -211,7 +204,6 @@ export class PromptSend {
       },
       (error: unknown) => {
         if (link.signal.aborted) return;
-        if (!hasReason(error, ...IN_DOUBT)) this.#unanswered--;
         this.send({ type: 'reply.failed', error: toWireError(error) });
       },
     );

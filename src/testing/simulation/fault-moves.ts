@@ -134,7 +134,7 @@ export const PEER_MOVES = {
 
 /** With `nats` in a script, its daemons find each other through NATS. */
 export const NATS_MOVES = {
-  nats: move([['stall', 'heal', 'fail', 'restartEmpty', 'goDown']], ({ world }, how) =>
+  nats: move([['stall', 'heal', 'fail', 'restartEmpty', 'goDown', 'mute']], ({ world }, how) =>
     world.nats[how](),
   ),
   listenAnew: move([DAEMON], (scene, name) => scene.daemon(name).listenAnew()),

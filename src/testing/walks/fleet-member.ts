@@ -7,7 +7,11 @@ export const fleetMemberWalk = defineWalk(fleetMemberMachine, {
   actor: { per: 'fleet on NATS', owner: 'hub' },
   inputs: [{ heartbeatMs: 5000 }],
   events: [{ type: 'leave' }, { type: 'rejoin' }],
-  work: { bucket: { sends: [{ type: 'bucket.joined' }, { type: 'bucket.lost', error }] } },
+  work: {
+    bucket: {
+      sends: [{ type: 'bucket.joined' }, { type: 'bucket.heard' }, { type: 'bucket.lost', error }],
+    },
+  },
   waits: { heartbeat: [100, 3_600_000], rejoin: [250, 4000], farewellWait: 1000 },
   invariants: {
     'silent hosts are looked for at each heartbeat, and while there can be none': (step) =>
@@ -30,7 +34,19 @@ export const fleetMemberWalk = defineWalk(fleetMemberMachine, {
       !(step.left('apart') && step.entered('connected')) ||
       step.after.context.rejoinMs === Math.min(2 * step.before.context.rejoinMs, 4000),
     'a heartbeat that gets through starts the wait over': ({ event, after }) =>
-      event.type !== 'xstate.done.actor.heartbeat' || after.context.rejoinMs === 250,
+      event.type !== 'xstate.done.actor.heartbeat' ||
+      after.matches('apart') ||
+      after.context.rejoinMs === 250,
+    'the fourth heartbeat that the watch does not echo ends the stay': ({ event, before, after }) =>
+      event.type !== 'xstate.done.actor.heartbeat' ||
+      (before.context.beatsUnheard === 3
+        ? after.matches('apart')
+        : after.matches({ connected: 'joined' }) &&
+          after.context.beatsUnheard === before.context.beatsUnheard + 1),
+    'a new watch, or one that speaks, has missed no heartbeat': (step) =>
+      !step.after.matches({ connected: 'joined' }) ||
+      !(step.entered('connected.joined') || step.event.type === 'bucket.heard') ||
+      step.after.context.beatsUnheard === 0,
   },
   resting: ['connected.joined'],
 });

@@ -1,4 +1,4 @@
-import { type PromptSendEvent, promptSendMachine } from '../../machines/prompt-send.js';
+import { isInDoubt, type PromptSendEvent, promptSendMachine } from '../../machines/prompt-send.js';
 import { StatechatError, toWireError } from '../../model/errors.js';
 import type { Step } from '../walker/step.js';
 import { defineWalk } from '../walker/walk.js';
@@ -51,7 +51,12 @@ export const promptSendWalk = defineWalk(promptSendMachine, {
     giveUp: 120_000,
     peerRetry: 2000,
   },
-  identity: ({ error, ...rest }) => ({ ...rest, failed: error !== null }),
+  // A resend is in doubt however many ways out it has taken.
+  identity: ({ error, waysOut, ...rest }) => ({
+    ...rest,
+    failed: error !== null,
+    waysOut: rest.resend || waysOut,
+  }),
   invariants: {
     'the journal lets go in the step that delivers, ends or gives up on the prompt': (step) =>
       step.did('eraseFromJournal') === (step.left('undelivered') && !is(step, 'client.closed')),
@@ -106,6 +111,24 @@ export const promptSendWalk = defineWalk(promptSendMachine, {
       const { replayable, resend } = step.before.context;
       const inDoubt = ['peer_disconnected', 'hub.closing', ...(resend ? ['peer_unreachable'] : [])];
       return step.entered('returned') !== (replayable && inDoubt.includes(`${reasonOf(step)}`));
+    },
+    'a prompt is in doubt while it is being saved, or is on its way': ({ after }) =>
+      !(
+        after.matches({ undelivered: 'journalling' }) ||
+        after.matches({ undelivered: { linked: 'sent' } })
+      ) || isInDoubt(after.context),
+    'only a confirmed save or a certain refusal lifts a doubt': (step) =>
+      isInDoubt(step.after.context) ||
+      !isInDoubt(step.before.context) ||
+      is(step, 'xstate.done.actor.writeJournal') ||
+      (isRefusal(step) && !['peer_disconnected', 'hub.closing'].includes(`${reasonOf(step)}`)),
+    'a journalled first try that is not on its way is in no doubt': (step) => {
+      const { replayable, resend } = step.after.context;
+      const isHome =
+        step.after.matches({ undelivered: { linked: 'preparing' } }) ||
+        step.after.matches({ undelivered: { linked: 'adopting' } }) ||
+        (isRefusal(step) && step.entered('returned'));
+      return !(replayable && !resend && isHome && isInDoubt(step.after.context));
     },
     'a delivered prompt never comes back': (step) =>
       !(step.before.matches('delivered') && step.after.matches('returned')),

@@ -65,6 +65,11 @@ export class SimulatedNats {
     this.#puts.failOne(new Error('timeout'));
   }
 
+  /** The watches that are open now give nothing more, and do not end. */
+  mute(): void {
+    this.#writes.removeAllListeners('entry');
+  }
+
   goDown(): void {
     this.#isUp = false;
     this.disconnect();

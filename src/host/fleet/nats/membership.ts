@@ -14,7 +14,6 @@ import {
   hostKey,
   ownerOf,
 } from '../../../model/fleet/entries.js';
-import { MISSED_HEARTBEATS } from '../../../model/fleet/limits.js';
 import type { FleetStatus } from '../../../model/fleet/wire.js';
 import type { ListIndex } from '../../list/list-index.js';
 import { refOf } from '../../list/row-source.js';
@@ -51,7 +50,7 @@ export class Membership {
   readonly #hasSettled = new BehaviorSubject(false);
   #member: FleetMember | undefined;
   #own: OwnHost | undefined;
-  #joined: { bucket: Bucket; publisher: Publisher; beatsUnheard: number } | undefined;
+  #joined: { bucket: Bucket; publisher: Publisher } | undefined;
 
   constructor(options: MembershipOptions) {
     const { fleet, identity } = options;
@@ -68,16 +67,16 @@ export class Membership {
     // Listening anew may have changed our address.
     this.rejoin();
     this.#member ??= new FleetMember(setting.runtime, this.name, fleet.heartbeatSeconds * 1000, {
-      stay: ({ signal, joined, lost: report }) => {
+      stay: (stay) => {
         const lost = (error: unknown): void => {
-          if (signal.aborted) return;
+          if (stay.signal.aborted) return;
           this.#hasSettled.next(true);
-          report(this.#explain(error));
+          stay.lost(this.#explain(error));
         };
-        this.#stay(this.#own ?? own, { signal, joined, lost }).catch(lost);
+        this.#stay(this.#own ?? own, { ...stay, lost }).catch(lost);
       },
-      beat: (state) =>
-        this.#beat(state).catch((error: unknown) => {
+      beat: async (state) =>
+        this.#joined?.publisher.beat(state).catch((error: unknown) => {
           throw this.#explain(error);
         }),
       expireHosts: () => this.#roster.expire(),
@@ -130,15 +129,6 @@ export class Membership {
     await this.#member?.leave();
   }
 
-  /** Our own heartbeats come back through the watch, so one that stays silent has died. */
-  async #beat(state: HostEntry['state']): Promise<void> {
-    if (!this.#joined) return;
-    await this.#joined.publisher.beat(state);
-    if (this.#joined && ++this.#joined.beatsUnheard > MISSED_HEARTBEATS) {
-      throw new Error('its watch has stopped');
-    }
-  }
-
   #explain(error: unknown): StatechatError {
     if (hasReason(error, 'fleet.name_taken', 'peer.cleartext')) return error;
     const servers = this.#options.fleet.nats.map(publicUrl).join(', ');
@@ -146,7 +136,7 @@ export class Membership {
     return new StatechatError('fleet.unreachable', message, { cause: error });
   }
 
-  async #stay({ index, listen }: OwnHost, { signal, joined, lost }: Stay): Promise<never> {
+  async #stay({ index, listen }: OwnHost, { signal, joined, heard, lost }: Stay): Promise<never> {
     const { fleet, identity, setting } = this.#options;
     checkClusterEncrypted(fleet);
     // Loaded here, so that a daemon without a fleet pays nothing for it.
@@ -165,8 +155,7 @@ export class Membership {
     await publisher.claim((atLeast) => identity.nextGeneration(atLeast));
     const entries = await bucket.watch();
     signal.throwIfAborted();
-    const stay = { bucket, publisher, beatsUnheard: 0 };
-    this.#joined = stay;
+    this.#joined = { bucket, publisher };
 
     const changes = index.changes.subscribe((change) => {
       const { sessionId, peer } = refOf(change);
@@ -182,7 +171,7 @@ export class Membership {
 
     for await (const entry of entries) {
       signal.throwIfAborted();
-      stay.beatsUnheard = 0;
+      heard();
       const isNews = entry.revision >= publisher.joinedAt;
       const { host, hash } = ownerOf(entry.key);
       if (host !== this.name) this.#take(entry, isNews);
