@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { expect, test } from 'vitest';
 import { assign, emit, fromPromise, setup } from 'xstate';
 import { defineWalk } from '../../src/testing/walker/walk.js';
@@ -108,4 +109,42 @@ test('contexts that differ only within a Set or a Map are different situations',
 test('an invariant that misspells a state fails the walk', () => {
   const invariants = { 'nothing fails': (step) => !step.entered('faild') };
   expect(walk(reader(), { invariants }).problems[0]).toContain('no state "faild"');
+});
+
+test.each([
+  ['an action', { invariants: { 'none is drawn': (step) => !step.did('drew') } }, 'did "drew"'],
+  ['work', { work: { raed: { done: [1] } } }, '"work" names "raed"'],
+  ['a resting state', { resting: ['idel'] }, '"resting" names "idel"'],
+  ['a stale event', { stale: [{ type: 'aksed', chat: 'a' }] }, '"stale" offers "aksed"'],
+])('a walk that misspells %s fails', (_, options, problem) => {
+  expect(walk(reader(), options).problems).toEqual([expect.stringContaining(problem)]);
+});
+
+test('an event that is computed, and one that a wildcard handles, are not misspelt', () => {
+  const machine = reader({
+    idle: { on: { 'asked.*': { guard: 'isOurs', target: 'reading' } } },
+    failed: { type: 'final', entry: emit(() => ({ type: 'failure' })) },
+  });
+  const events = [{ type: 'asked.twice', chat: 'a' }];
+  const stale = [{ type: 'asked.twice', chat: 'b' }];
+  expect(walk(machine, { events, stale }).problems).toEqual([]);
+});
+
+test.each([0, null, ''])('a rule that returns %j is broken', (verdict) => {
+  const invariants = { 'it holds': () => verdict };
+  expect(walk(reader(), { invariants }).problems[0]).toContain('Broken: it holds');
+});
+
+test('a rule that only asserts, and so returns nothing, holds', () => {
+  const invariants = { 'it keeps its chat': ({ after }) => assert.equal(after.context.chat, 'a') };
+  expect(walk(reader(), { invariants }).problems).toEqual([]);
+});
+
+test('a field named "view" tells situations apart, as any other does', () => {
+  const pager = setup({}).createMachine({
+    context: { view: 0 },
+    on: { asked: { actions: assign({ view: ({ context }) => context.view + 1 }) } },
+  });
+  const invariants = { 'two views at most': ({ after }) => after.context.view < 2 };
+  expect(walk(pager, { stale: [], invariants }).problems[0]).toContain('Broken: two views');
 });

@@ -17,7 +17,7 @@ export interface ReplayedStep extends Step {
 }
 
 export interface ReplayOptions {
-  /** Your own rules, each named by a sentence. One is broken if it returns false or throws. */
+  /** Your own rules, each named by a sentence. They are judged as a walk's invariants are. */
   assertions?: Record<string, (step: ReplayedStep) => unknown>;
   /** The machines to replay on, with their invariants. By default statechat's own. */
   walks?: readonly Walk[];

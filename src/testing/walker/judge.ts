@@ -23,7 +23,8 @@ export function brokenInvariant<S>(
   for (const [rule, holds] of Object.entries(invariants)) {
     try {
       const verdict = holds(step);
-      if (verdict === false) return rule;
+      // A rule that only asserts returns nothing.
+      if (!verdict && verdict !== undefined) return rule;
       if (!(verdict instanceof Promise)) continue;
       verdict.catch(() => {});
       return `${rule} (a rule cannot be async)`;

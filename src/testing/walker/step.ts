@@ -42,6 +42,8 @@ const IDLE_WORK = fromTransition((state) => state, undefined);
 /** Steps a machine with its own guards and assignments, while its effects are only noted. */
 export class Stepper {
   readonly machine: AnyStateMachine;
+  /** Every name that a rule has put to `did`. */
+  readonly asked = new Set<string>();
   readonly #scope: AnyActorScope;
   readonly #states: Set<string>;
   #effects: Effect[] = [];
@@ -119,7 +121,10 @@ export class Stepper {
       after,
       effects,
       transitions,
-      did: (name) => effects.some((one) => one.name === name && one.kind !== 'wait'),
+      did: (name) => {
+        this.asked.add(name);
+        return effects.some((one) => one.name === name && one.kind !== 'wait');
+      },
       entered: (state) => after.matches(this.#known(state)) && !before?.matches(state),
       left: (state) => !after.matches(this.#known(state)) && wasIn(state),
     };

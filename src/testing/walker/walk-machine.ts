@@ -11,6 +11,7 @@ import { brokenRule } from './judge.js';
 import { type Offer, offersTo } from './offers.js';
 import { type Step, Stepper } from './step.js';
 import { textOf } from './text-of.js';
+import { unknownNames } from './unknown-names.js';
 import type { Walk } from './walk.js';
 
 const MAX_SITUATIONS = 20_000;
@@ -44,10 +45,11 @@ export function walkMachine(walk: Walk): WalkReport {
   const taken = new Set<AnyTransitionDefinition>();
   const open = new Set<Situation>();
   const armed = new Set<string>();
+  const met = { asked: stepper.asked, done: new Set<string>(), stale: new Set<string>() };
   let steps = 0;
 
   const keyOf = ({ value, context }: AnyMachineSnapshot): string =>
-    textOf([value, walk.identity?.(context) ?? { ...context, view: undefined }]);
+    textOf([value, walk.identity?.(context) ?? context]);
 
   function transition(previous: Situation, { event, kind }: Offer): Situation {
     const before = previous.step?.after;
@@ -61,7 +63,8 @@ export function walkMachine(walk: Walk): WalkReport {
     }
     steps++;
     for (const one of step.transitions) taken.add(one);
-    for (const effect of step.effects) if (effect.kind === 'wait') armed.add(effect.name);
+    for (const effect of step.effects) (effect.kind === 'wait' ? armed : met.done).add(effect.name);
+    if (kind === 'stale') met.stale.add(event.type);
     const situation = situations.get(key) ?? arrival;
     situations.set(key, situation);
     situation.sources.add(previous);
@@ -105,6 +108,7 @@ export function walkMachine(walk: Walk): WalkReport {
     problems: halt
       ? [halt]
       : [
+          ...unknownNames(walk, met),
           ...unreached.map((node) => `Never reached: ${pathOf(node)}`),
           ...untaken.map((one) => `Never taken: ${transitionId(one)}`),
           ...Object.keys(walk.waits ?? {})

@@ -15,7 +15,7 @@ export interface WorkSamples<M extends AnyStateMachine> {
   sends?: Samples<M, EventFromLogic<M>>;
 }
 
-/** Rules, each named by a sentence. One is broken if it returns false or throws. */
+/** Rules, each named by a sentence. One is broken if it throws, or returns anything falsy but undefined. */
 export type Invariants<M extends AnyStateMachine = AnyStateMachine> = Record<
   string,
   (step: Step<M>) => unknown
@@ -23,8 +23,8 @@ export type Invariants<M extends AnyStateMachine = AnyStateMachine> = Record<
 
 /** The world that a machine lives in, and what must hold there, stated apart from the machine. */
 export interface WalkOptions<M extends AnyStateMachine> {
-  /** For the actor tree: what there is one of these for, and what or which machine owns it. */
-  actor: { per: string; owner: string };
+  /** For the actor tree: what there is one of these for, and what or which machines own it. */
+  actor: { per: string; owner: string | readonly string[] };
   inputs: readonly InputFrom<M>[];
   /** Offered in every state, whether or not the state listens. Timers need no samples. */
   events: Samples<M, EventFromLogic<M>>;
@@ -36,7 +36,7 @@ export interface WalkOptions<M extends AnyStateMachine> {
   waits?: Record<string, number | readonly [number, number]>;
   /** The walk goes no further from a context for which this is false. */
   within?(context: ContextFrom<M>): boolean;
-  /** What tells two contexts apart. By default all but `view`. Use it to cap a counter. */
+  /** What tells two contexts apart. By default all of it. Use it to cap a counter. */
   identity?(context: ContextFrom<M>): unknown;
   /** Replay checks these on real traces too, so they must not depend on the samples. */
   invariants: Invariants<M>;

@@ -1,5 +1,7 @@
+import { dequal } from 'dequal';
 import { type PeerFeedEvent, peerFeedMachine } from '../../machines/peer-feed.js';
 import { StatechatError } from '../../model/errors.js';
+import { reasonOf } from '../../model/machine-parts.js';
 import type { Step } from '../walker/step.js';
 import { defineWalk } from '../walker/walk.js';
 
@@ -13,6 +15,13 @@ const AFTER_GAP = { open: { records: 'heldAfterGap' } } as const;
 
 const isAnswer = ({ event }: Step<typeof peerFeedMachine>): boolean =>
   event.type.startsWith('xstate.done.actor.');
+
+const beginsFlowing = ({ before, event }: Step<typeof peerFeedMachine>): boolean =>
+  event.type === ATTACHED && !before.matches(FLOWING);
+
+/** Records that an answered attach lets flow may be held again within the same step. */
+const stopsFlowing = ({ before, event, after }: Step<typeof peerFeedMachine>): boolean =>
+  (before.matches(FLOWING) || event.type === ATTACHED) && !after.matches(FLOWING);
 
 export const peerFeedWalk = defineWalk(peerFeedMachine, {
   actor: { per: 'followed chat of a peer', owner: 'hub' },
@@ -40,6 +49,11 @@ export const peerFeedWalk = defineWalk(peerFeedMachine, {
       event.type !== 'interest.changed' || after.context.interest === event.interest,
     'it attaches only for followers, and detaches only without': (step) =>
       !step.did(step.after.context.interest === 'none' ? 'attach' : 'detach'),
+    'an attach says that a person is looking exactly if one is': ({ effects, after }) =>
+      effects.every(
+        ({ name, detail }) =>
+          name !== 'attach' || dequal(detail, { visible: after.context.interest === 'visible' }),
+      ),
     'with no request open, the peer knows what the followers need and their records flow': ({
       after,
     }) =>
@@ -54,9 +68,10 @@ export const peerFeedWalk = defineWalk(peerFeedMachine, {
       !after.matches(FLOWING) || (after.context.told !== null && after.context.told !== 'none'),
     'only an answered attach lets records flow': (step) =>
       !step.entered('open.records.flowing') || step.event.type === ATTACHED,
-    'what has arrived is passed on as records begin to flow, and as they stop': (step) =>
-      !(step.entered('open.records.flowing') || step.left('open.records.flowing')) ||
-      step.did('passOn'),
+    'what has arrived is passed on as records begin to flow and as they stop, and at no other time':
+      (step) =>
+        step.effects.filter(({ name }) => name === 'passOn').length ===
+        [beginsFlowing(step), stopsFlowing(step)].filter(Boolean).length,
     'a lost link, or a miss while records flow, leaves a gap': ({ event, before, after }) =>
       !(
         event.type === 'link.lost' ||
@@ -80,6 +95,14 @@ export const peerFeedWalk = defineWalk(peerFeedMachine, {
           !step.before.matches(LINKED))),
     'without a link or a follower it does not stay': ({ after }) =>
       after.status === 'done' || after.matches(LINKED) || after.context.interest !== 'none',
+    'it is gone exactly when told so, or when an attach finds no such chat': ({ event, after }) =>
+      after.matches('gone') ===
+      (event.type === 'chat.gone' ||
+        (event.type === 'xstate.error.actor.attach' && reasonOf(event) === 'session.not_found')),
+    'any other refusal fails it, with that reason': ({ event, after }) =>
+      !event.type.startsWith('xstate.error.actor.') ||
+      after.matches('gone') ||
+      (after.matches('failed') && (after.context.error?.data?.reason ?? '') === reasonOf(event)),
     'a failure has its reason, and a chat that is gone is no failure': ({ after }) =>
       after.matches('failed') === (after.context.error !== null) &&
       after.context.error?.data?.reason !== 'session.not_found',

@@ -1,10 +1,14 @@
+import { dequal } from 'dequal';
 import { turnReaderMachine } from '../../machines/turn-reader.js';
 import { StatechatError, wireRefusal } from '../../model/errors.js';
 import { reasonOf } from '../../model/machine-parts.js';
 import { defineWalk } from '../walker/walk.js';
 
 const FOLLOWING = { reading: { source: 'following' } } as const;
+const WAITING = { reading: { source: 'waitingForPeer' } } as const;
 const LIVE = { reading: { touch: 'live' } } as const;
+
+const PEER_IS_AWAY = ['peer_unreachable', 'peer_disconnected', 'hub.closing'];
 
 export const turnReaderWalk = defineWalk(turnReaderMachine, {
   actor: { per: 'turn read apart from its tab', owner: 'client' },
@@ -13,7 +17,7 @@ export const turnReaderWalk = defineWalk(turnReaderMachine, {
   work: {
     findStart: {
       done: [3],
-      error: ['peer_unreachable', 'internal'].map((reason) => new StatechatError(reason, reason)),
+      error: [...PEER_IS_AWAY, 'internal'].map((reason) => new StatechatError(reason, reason)),
     },
     tab: {
       sends: [
@@ -30,11 +34,15 @@ export const turnReaderWalk = defineWalk(turnReaderMachine, {
     'the start that was found is the one that it follows from': ({ event, after }) =>
       event.type !== 'xstate.done.actor.findStart' ||
       (after.matches(FOLLOWING) && after.context.afterSeq === event.output),
+    'its tab reads on from exactly that start': ({ effects, after: { context } }) =>
+      effects.every(
+        ({ name, detail }) => name !== 'tab' || dequal(detail, { afterSeq: context.afterSeq }),
+      ),
     'a peer that is away is asked again, and a refusal is not': ({ event, after }) =>
       event.type !== 'xstate.error.actor.findStart' ||
-      (reasonOf(event) === 'peer_unreachable'
-        ? !after.matches('failed')
-        : reasonOf(event) !== 'internal' || after.matches('failed')),
+      after.matches(PEER_IS_AWAY.includes(reasonOf(event)) ? WAITING : 'failed'),
+    'the wait for a peer ends in another search': (step) =>
+      !step.event.type.startsWith('xstate.after.retry') || step.did('findStart'),
     'it is live exactly when its tab last said so': ({ event, after }) =>
       (event.type !== 'tab.live' && event.type !== 'tab.behind') ||
       after.matches(LIVE) === (event.type === 'tab.live'),
@@ -46,8 +54,12 @@ export const turnReaderWalk = defineWalk(turnReaderMachine, {
       after.matches('failed'),
     'it has an error exactly if it has failed': ({ after }) =>
       after.matches('failed') === (after.context.error !== null),
-    'it can always be closed': ({ event, after }) =>
-      event.type !== 'close' || after.matches('closed'),
+    'it fails with the reason that it was given, or else because it is out of touch': (step) =>
+      !step.entered('failed') ||
+      (step.after.context.error?.data?.reason ?? '') ===
+        ('error' in step.event ? reasonOf(step.event) : 'prompt.outcome_unseen'),
+    'it is closed exactly when it is told to close': ({ event, after }) =>
+      after.matches('closed') === (event.type === 'close'),
   },
   resting: ['reading.touch.live'],
 });
