@@ -9,5 +9,6 @@ export const EDGES = {
   'a prompt that a closed page left is refused to the next':
     'show A1 a; partition A refusing; send A1; closePage A; refuseNext B session/prompt; show B1 b',
   'more prompts wait than the journal holds': `show A1 a; partition A refusing; ${sendMany('A1', 65)}; wait 1; wait 30000`,
+  'a prompt is typed over as it comes back': 'hold B up +0; loseHost B; send B1 +0; send B1',
   'a daemon crashes while its agent asks between turns': 'show A1 a; ask a; crashAndStart home',
 };

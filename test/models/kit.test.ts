@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import {
   bareUi,
+  cancelledTurn,
   FaultyNetwork,
   lostPrompt,
   pathsOf,
@@ -35,6 +36,37 @@ test('a UI that cannot load older turns fails the isolation model', async () => 
   const [path] = pathsOf(tabIsolation);
   const ui = (options) => ({ ...bareUi(options), loadOlder: () => {} });
   await expect(path.run({ ui })).rejects.toThrow(/loadOlderInOne\n.*'older in a'/s);
+});
+
+/** A UI that draws one flag of its screen afresh only in the chat that it was raised in. */
+const keeping = (flag) => (options) => {
+  const ui = bareUi(options);
+  let [shown, raisedIn] = [];
+  return {
+    ...ui,
+    show(tab, chat) {
+      shown = chat;
+      ui.show(tab, chat);
+    },
+    read(tab) {
+      const screen = ui.read(tab);
+      if (screen[flag]) raisedIn = shown;
+      else if (raisedIn === shown) raisedIn = undefined;
+      return { ...screen, [flag]: raisedIn !== undefined };
+    },
+  };
+};
+
+test.each([
+  ['running', cancelledTurn],
+  ['notSent', lostPrompt],
+  ['reconnecting', lostPrompt],
+])('a UI that carries %s into another chat fails', async (flag, model) => {
+  const paths = pathsOf(model).filter(({ name }) => name.endsWith('lookElsewhere'));
+  const runAll = async () => {
+    for (const path of paths) await path.run({ ui: keeping(flag) });
+  };
+  await expect(runAll()).rejects.toThrow(new RegExp(`lookElsewhere\n.*${flag}: true`, 's'));
 });
 
 test('a driver that then fails to close does not hide what failed first', async () => {

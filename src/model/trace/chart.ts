@@ -90,12 +90,14 @@ function triggerOf(transition: AnyTransitionDefinition): string {
   if (!eventType.startsWith('xstate.')) return eventType;
   if ('delay' in transition) return `after ${transition.delay}`;
   if (eventType.startsWith('xstate.done.state.')) return 'done';
-  const work = workRunningIn(source).find(({ id }) => eventType.endsWith(`.${id}`));
+  const work = workAround(source).find(({ id }) => eventType.endsWith(`.${id}`));
   return work ? `${work.src} ${OUTCOMES[eventType.split('.')[1]]}` : eventType;
 }
 
-function workRunningIn({ invoke, parent }: AnyStateNode): AnyStateNode['invoke'] {
-  return parent ? [...invoke, ...workRunningIn(parent)] : invoke;
+/** A state's own work and its ancestors' come first. It may also listen to a parallel region's. */
+function workAround(node: AnyStateNode): AnyStateNode['invoke'] {
+  if (node.parent) return [...node.invoke, ...workAround(node.parent)];
+  return nodesOf(node).flatMap(({ invoke }) => invoke);
 }
 
 function describeTransition(transition: AnyTransitionDefinition): ChartTransition {

@@ -34,7 +34,10 @@ const machine = setup({
           entry: assign({ hasReachedAgent: true }),
           initial: 'thinking',
           on: { stopUnheeded: '#stopping' },
-          states: { thinking: { on: { ask: 'asking' } }, asking: {} },
+          states: {
+            thinking: { on: { ask: 'asking' } },
+            asking: { on: { lookElsewhere: 'asking' } },
+          },
         },
       },
     },
@@ -63,6 +66,7 @@ export const cancelledTurn = defineModel({
     const { puppet } = daemon;
     const sessionId = await daemon.newChat('earlier');
     await daemon.request('session/set_mode', { sessionId, modeId: 'plan' });
+    const empty = await daemon.newChat();
     // The prompt will find the chat without its agent.
     await daemon.stop();
     await daemon.start();
@@ -98,6 +102,7 @@ export const cancelledTurn = defineModel({
         },
         ask: () => turn()?.ask('a tool'),
         askAgain: () => turn()?.ask('another tool'),
+        lookElsewhere: () => stage.lookElsewhere('one', { empty, back: sessionId }),
         queueAnother: sendNext,
         sendAnother: sendNext,
         async stop() {

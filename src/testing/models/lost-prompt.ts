@@ -11,6 +11,9 @@ type Copy = 'lost' | 'inFlight' | 'landed';
 
 const copyIs = (params: Copy) => ({ type: 'noteCopy', params }) as const;
 
+/** For one fate of the copy, as no screen tells them apart. With no action it would be no event. */
+const lookElsewhere = { guard: 'mayLookElsewhere', actions: copyIs('lost') } as const;
+
 /** A wait, seen at its start, 1 ms before its edge, and at it. */
 const wait = {
   initial: 'begun',
@@ -25,6 +28,8 @@ const machine = setup({
   actions: { noteCopy: assign((_, copy: Copy) => ({ copy })) },
   guards: {
     isFirst: ({ context }) => context.isFirst,
+    mayLookElsewhere: ({ context: { isFirst, copy, drops } }) =>
+      !isFirst && copy === 'lost' && drops === 0,
     hasLanded: ({ context }) => context.copy === 'landed',
     hasNotLanded: ({ context }) => context.copy !== 'landed',
     isInFlight: ({ context }) => context.copy === 'inFlight',
@@ -52,6 +57,7 @@ const machine = setup({
       ...wait,
       on: {
         reconnect: 'delivered',
+        lookElsewhere,
         reconnectAndDelayIt: { guard: 'hasNotLanded', target: 'waitingToShow' },
       },
     },
@@ -73,6 +79,7 @@ const machine = setup({
       on: {
         recover: [{ guard: 'hasLanded', target: 'delivered' }, { target: 'backOnline' }],
         sendAgainAndRecover: 'delivered',
+        lookElsewhere,
         editAndRecover: [{ guard: 'hasLanded', target: 'editRefused' }, { target: 'edited' }],
       },
     },
@@ -98,9 +105,12 @@ export const lostPrompt = defineModel({
     const { daemon } = stage;
     const route = stage.routes.daemon;
     const ui = await stage.openUi();
+    const empty = await daemon.newChat();
+    let typedIn: string | null = null;
     let leftMs = 0;
 
     async function type(chat: string | null): Promise<void> {
+      typedIn = chat;
       await ui.show('one', chat);
       await stage.eventually(() =>
         assert.equal(
@@ -167,6 +177,7 @@ export const lostPrompt = defineModel({
         },
         letItThrough: () => route.release(),
         dropAgain: () => drop('cut'),
+        lookElsewhere: () => stage.lookElsewhere('one', { empty, back: `${typedIn}` }),
         recover,
         sendAgainAndRecover: () => Promise.resolve(ui.send('one')).then(recover),
         editAndRecover: () => edit().then(recover),
@@ -196,7 +207,8 @@ export const lostPrompt = defineModel({
         const hasRun = now.matches('delivered') || now.context.copy === 'landed';
         const ran = now.matches('edited') ? [EDITED] : hasRun ? [PROMPT] : [];
         assert.deepEqual({ agentGot: daemon.puppet.prompts }, { agentGot: ran });
-        assert.ok((await daemon.request('_acpmux/status', {})).sessions <= 1, 'one chat was made');
+        const { sessions } = await daemon.request('_acpmux/status', {});
+        assert.ok(sessions <= 2, 'one chat was made, beside the empty one');
       },
     };
   },

@@ -7,6 +7,15 @@ import type { Screen, StartUi, TabName, UiDriver } from './ui-driver.js';
 
 const POLL_MS = 10;
 
+const BLANK: Screen = {
+  messages: [],
+  permissions: [],
+  draft: '',
+  running: false,
+  notSent: false,
+  reconnecting: false,
+};
+
 /** Where one path of a model is played: a world with a daemon in it, and a person's UI. */
 export class Stage {
   readonly routes: PageRoutes;
@@ -61,6 +70,13 @@ export class Stage {
         await sleep(POLL_MS);
       }
     }
+  }
+
+  /** Switches a tab to a chat with nothing in it, where nothing may show, and back. */
+  async lookElsewhere(tab: TabName, chats: { empty: string; back: string }): Promise<void> {
+    await this.#ui?.show(tab, chats.empty);
+    await this.eventually(() => this.shows(tab, BLANK));
+    await this.#ui?.show(tab, chats.back);
   }
 
   /** Checks those parts of a tab's screen that are given. */

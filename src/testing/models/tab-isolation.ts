@@ -82,6 +82,17 @@ const machine = setup({
 const CHATS = ['a', 'b'] as const;
 const earlierIn = (chat: ChatName): string[] => [`older in ${chat}`, `old in ${chat}`];
 
+/** So few that these short chats have older turns to load, however many a UI asks for. */
+const FIRST_PAGE_RECORDS = 8;
+
+/** A daemon may answer with less than it was asked for, as it does when records are large. */
+function askingForAShortPage(frame: string): string {
+  const request = JSON.parse(frame) as { params: { afterSeq?: number; limit?: number } };
+  const { afterSeq, limit = FIRST_PAGE_RECORDS } = request.params;
+  if (afterSeq === undefined) request.params.limit = Math.min(limit, FIRST_PAGE_RECORDS);
+  return JSON.stringify(request);
+}
+
 /** Two tabs and two chats, with a page of history, records, a request and a tail all running late. */
 export const tabIsolation = defineModel({
   name: 'tab isolation',
@@ -95,6 +106,7 @@ export const tabIsolation = defineModel({
     const agentOf = (chat: ChatName) => daemon.puppet.turn((prompt) => prompt === `old in ${chat}`);
     // The end of a turn would dismiss the chat's requests.
     daemon.puppet.replies = false;
+    routes.daemon.tamperWithEach('"method":"_acpmux/attach"', askingForAShortPage);
     const ui = await stage.openUi();
     const homes = { one: 'a', two: 'b' } as const;
     for (const tab of ['one', 'two'] as const) {
@@ -159,7 +171,7 @@ export const tabIsolation = defineModel({
             const expected = { messages: own(log, messages), permissions: own(asked, permissions) };
             await stage.shows(tab, expected);
           } else {
-            // A UI chooses how much history it opens with, but must be able to show it all.
+            // A UI opens with part of the history, but must be able to show it all.
             const isWhole = tab === 'one' && now.matches({ allowed: 'whole' });
             const expected = isWhole ? log : log.slice(-messages.length);
             await stage.shows(tab, { messages: expected, permissions: asked });

@@ -42,9 +42,6 @@ export interface UiDriver {
 /** Starts a UI. Pass the options on to its client: they hold the `dial` and the `clock`. */
 export type StartUi = (options: DialledClientOptions) => Awaitable<UiDriver>;
 
-/** So few that a short chat has older turns to load. */
-const FIRST_PAGE_RECORDS = 8;
-
 /** The screen that a view describes. */
 export function screenOf(view: TabView): Screen {
   return {
@@ -66,7 +63,7 @@ export function bareUi(options: DialledClientOptions): UiDriver {
   const client = new Client(options);
   const tabs = new Map<TabName, Tab>();
   const tabOf = (name: TabName): Tab => {
-    const tab = tabs.get(name) ?? client.openTab(null, { history: FIRST_PAGE_RECORDS });
+    const tab = tabs.get(name) ?? client.openTab(null);
     if (!tabs.has(name)) tab.subscribe(() => {});
     tabs.set(name, tab);
     return tab;

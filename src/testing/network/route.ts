@@ -128,6 +128,14 @@ export class Route {
     this.#tamperings.set(text, change);
   }
 
+  /** The same for every such frame, until `heal`. */
+  tamperWithEach(text: string, change: (frame: string) => string | undefined): void {
+    this.tamperWithNext(text, (frame) => {
+      this.tamperWithEach(text, change);
+      return change(frame);
+    });
+  }
+
   /** Closes every link. The frames that were held are lost. */
   cut(): void {
     for (const { up, down } of this.#links.splice(0)) {

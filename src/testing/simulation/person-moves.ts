@@ -5,6 +5,8 @@ import { CHATS, PAGES, type Scene, type TabName } from './scene.js';
 
 function send(scene: Scene, name: TabName): void {
   const { tab, chosen } = scene.tab(name);
+  // What is typed over was in the composer, though its view may not have been published yet.
+  if (tab.view.notice) scene.words.cameBack(tab.view.draft);
   tab.setDraft(scene.words.coin(chosen));
   scene.send(name);
 }
