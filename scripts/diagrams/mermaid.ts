@@ -27,6 +27,13 @@ export function drawingsOf(chart: Chart, top: ChartState = chart.root): Drawing[
   const moves = chart.transitions.filter(
     (it) => it.targets.length > 0 && isWithin(it.source, top.path),
   );
+  // Arrows out of several framed regions overprint, so a part's regions get a sheet each.
+  const steersRegions = moves.some(
+    ({ source, targets }) => source === top.path && targets.some((it) => isWithin(it, source)),
+  );
+  if (top.path && top.type === 'parallel' && !steersRegions) {
+    return top.children.flatMap((region) => drawingsOf(chart, region));
+  }
   const isCrowded = top.path ? moves.length > ARROWS_A_PART : sizeOf(top) > STATES_A_DRAWING;
   const folded = top.children.filter((child) => isCrowded && sizeOf(child) > SMALL_GROUP);
   const mermaid = new Sheet(top, folded).draw(chart);
@@ -56,7 +63,7 @@ class Sheet {
     for (const { source, targets, trigger, guard } of transitions) {
       if (!isWithin(source, this.#top.path)) continue;
       const box = this.#foldedAround(source);
-      const label = guard && !box ? `${trigger} [${guard}]` : trigger;
+      const label = guard ? `${trigger} [${guard}]` : trigger;
       for (const target of targets) {
         // The first is on an inner sheet, and the second on the outer one.
         if (box && isWithin(target, box)) continue;
@@ -108,8 +115,16 @@ class Sheet {
 
   /** All that is in a sheet or a region, and the mark of where it begins. */
   #frame(frame: ChartState): string[] {
-    const start = frame.initial ? [`[*] --> ${this.#head(frame.path)}`] : [];
+    const isMarked = frame.initial !== undefined && this.#beginsInOneBox(frame);
+    const start = isMarked ? [`[*] --> ${this.#head(frame.path)}`] : [];
     return [...this.#inside(frame, frame), ...start];
+  }
+
+  /** Regions have start marks of their own, and one more would read as an arrow into the first. */
+  #beginsInOneBox({ type, initial, path }: ChartState): boolean {
+    if (this.#foldedAround(path)) return true;
+    const first = initial === undefined ? undefined : this.#stateAt(initial);
+    return first ? this.#beginsInOneBox(first) : type !== 'parallel';
   }
 
   #inside(group: ChartState, frame: ChartState): string[] {

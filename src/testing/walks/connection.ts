@@ -14,7 +14,7 @@ const waitedFor = ({ event }: ConnectionStep, delay: string): boolean =>
   event.type.startsWith(`xstate.after.${delay}.`);
 
 export const connectionWalk = defineWalk(connectionMachine, {
-  actor: { per: 'client or peer link', owner: 'client' },
+  actor: { per: 'client or peer link', owner: ['client', 'peerLink'] },
   inputs: [{ probed: true }, { probed: false }],
   events: ({ context }): ConnectionEvent[] => [
     { type: 'close' },

@@ -23,7 +23,7 @@ const pageAskedFor = ({ effects }: WalkStep) =>
     | undefined;
 
 export const fleetWalkWalk = defineWalk(fleetWalkMachine, {
-  actor: { per: 'list read', owner: 'client' },
+  actor: { per: 'list read', owner: ['client', 'peerLink'] },
   inputs: [
     { live: false, limited: false },
     { live: false, limited: true },

@@ -47,7 +47,7 @@ const STATUS_IN = {
 };
 
 export const tabWalk = defineWalk(tabMachine, {
-  actor: { per: 'chat tab', owner: 'client' },
+  actor: { per: 'chat tab', owner: ['client', 'turnReader'] },
   inputs: [{ linked: true }, { linked: false }],
   events: ({ context: { chat, linked } }): TabEvent[] => [
     { type: 'select', chat: 'a' },
