@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { McpServer } from '@agentclientprotocol/sdk';
+import type { ChatLog } from '../../io/store/chat-log.js';
 import type { Store } from '../../io/store/store.js';
 import { invalidParams } from '../../model/errors.js';
 import type { ChatSetup } from '../../model/hosted-chat.js';
@@ -69,10 +70,20 @@ export function createChat(
     hasContext: agentSessionId !== undefined,
     inherited,
   };
-  store.commit(() => store.chats.insert(detail, setup, plan.creationKey));
-  const log = logs.open(sessionId);
-  log.append('created', { harness: harness.name, cwd });
-  logs.flush(log);
+  let log: ChatLog | undefined;
+  try {
+    // With its first record, so that a chat that cannot be written is not listed either.
+    store.commit(() => {
+      store.chats.insert(detail, setup, plan.creationKey);
+      log = logs.open(sessionId);
+      log.append('created', { harness: harness.name, cwd });
+      log.save(store);
+    });
+  } catch (error) {
+    if (log) logs.discard(log, error);
+    throw error;
+  }
+  if (log) logs.flush(log);
   return sessionId;
 }
 

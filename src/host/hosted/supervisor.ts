@@ -7,6 +7,7 @@ import { reap } from '../../io/process-tree.js';
 import type { ChatLog } from '../../io/store/chat-log.js';
 import type { ChatLogs } from '../../io/store/chat-logs.js';
 import type { Store } from '../../io/store/store.js';
+import { corruption } from '../../io/store/store-error.js';
 import { outcomeUnknown } from '../../model/agent-errors.js';
 import { deferred } from '../../model/deferred.js';
 import { StatechatError, toWireError } from '../../model/errors.js';
@@ -56,9 +57,14 @@ export class Supervisor {
     const { store, logs } = this.#options;
     const agents = store.agents();
     await reap(agents);
-    for (const agent of agents) store.forgetAgent(agent);
-    for (const sessionId of store.chats.unsettled()) this.open(sessionId);
+    const unsettled = store.chats.unsettled();
+    const lost = unsettled.find((sessionId) => !store.chats.load(sessionId));
+    if (lost !== undefined) throw corruption(`the chat ${lost} is listed, but cannot be loaded`);
+    for (const sessionId of unsettled) this.open(sessionId);
     logs.commit();
+    // A failed commit is only reported, and a hub can serve with a full disk. Not so with damage.
+    store.damaged.throwIfAborted();
+    for (const agent of agents) store.forgetAgent(agent);
   }
 
   /** A chat's log, for a caller that is about to change the chat. */

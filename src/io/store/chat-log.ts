@@ -31,6 +31,7 @@ export interface Committed {
 
 interface Staged extends Committed {
   chars: number;
+  savedRuns: number;
   writes: ((store: Store) => void)[];
   waiters: { resolve(): void; reject(error: unknown): void }[];
 }
@@ -125,12 +126,13 @@ export class ChatLog {
     });
   }
 
-  /** Called by ChatLogs inside its transaction. */
+  /** Writes what is staged and not yet written. If its transaction fails, the log must be discarded. */
   save(store: Store): void {
     const stored = { id: this.id, detail: this.detail, setup: this.#setup };
-    const { runs, writes } = this.#stage();
-    for (const run of runs) this.#saveRun(store, run);
-    for (const write of writes) write(store);
+    const staged = this.#stage();
+    for (const run of staged.runs.slice(staged.savedRuns)) this.#saveRun(store, run);
+    staged.savedRuns = staged.runs.length;
+    for (const write of staged.writes.splice(0)) write(store);
     store.chats.update(stored, this.#stored);
     this.#stored = stored;
   }
@@ -167,6 +169,7 @@ export class ChatLog {
     this.#staged = {
       sessionId: this.sessionId,
       chars: 0,
+      savedRuns: 0,
       runs: [],
       changes: [],
       writes: [],

@@ -9,6 +9,7 @@ import { PREFIX_MATCHES } from '../../model/limits.js';
 import { listedAt } from '../../model/list/selection.js';
 import type { ChatDetail, ChatSummary } from '../../model/summary.js';
 import { hashOf } from '../chat-hash.js';
+import { parseStored } from './store-error.js';
 import { fromColumns, type SummaryColumns, toColumns } from './summary-columns.js';
 
 const recencyOf = (summary: ChatSummary): number | null =>
@@ -91,8 +92,8 @@ export class ChatTable {
   load(sessionId: string): StoredChat | undefined {
     const row = this.#sql.load.get(sessionId);
     if (!row) return undefined;
-    const detail = { ...fromColumns(row), ...JSON.parse(row.extras) } as ChatDetail;
-    return { id: row.id, detail, setup: JSON.parse(row.setup) as ChatSetup };
+    const detail = { ...fromColumns(row), ...parseStored<DetailExtras>(row.extras) } as ChatDetail;
+    return { id: row.id, detail, setup: parseStored<ChatSetup>(row.setup) };
   }
 
   summary(sessionId: string): ChatSummary | undefined {

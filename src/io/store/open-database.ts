@@ -1,7 +1,9 @@
+import { accessSync, constants } from 'node:fs';
 import Sqlite, { type Database } from 'better-sqlite3';
-import { ErrorCode, messageOf, StatechatError } from '../../model/errors.js';
+import { StatechatError } from '../../model/errors.js';
 import { createPrivateFile } from '../private-files.js';
 import { APPLICATION_ID, MIGRATIONS } from './schema.js';
+import { corruption, storeError } from './store-error.js';
 
 export const IN_MEMORY = ':memory:';
 
@@ -21,7 +23,7 @@ export function openDatabase(source: string | Buffer): Database {
     migrate(db, version);
     return db;
   } catch (error) {
-    db?.close();
+    if (db) closeUnchanged(db);
     throw storeError(error, path);
   }
 }
@@ -32,7 +34,7 @@ function checkedVersion(db: Database): number {
   if (!isEmpty && db.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
     throw new StatechatError(
       'store.foreign',
-      `${db.name} is another program's database. Move it away, or set STATECHAT_HOME to another folder.`,
+      `${db.name} is another program's database. Move it away with any -wal and -shm files, or set STATECHAT_HOME to another folder.`,
     );
   }
   if (version > MIGRATIONS.length) {
@@ -53,36 +55,34 @@ function migrate(db: Database, version: number): void {
   })();
 }
 
-const FAULTS: [RegExp, reason: string, remedy: string][] = [
-  [
-    /^SQLITE_(CORRUPT|NOTADB)/,
-    'store.damaged',
-    "It has not been overwritten. Restore it from a backup, salvage it with the sqlite3 shell's `.recover`, or move it away to start empty.",
-  ],
-  [
-    /^(SQLITE_FULL|SQLITE_IOERR_WRITE|SQLITE_IOERR_SHMSIZE|ENOSPC|EDQUOT)/,
-    'store.full',
-    'Free some disk space and try again.',
-  ],
-  [
-    /^(SQLITE_(READONLY|CANTOPEN|PERM)|EACCES|EROFS|EPERM)/,
-    'store.read_only',
-    'Make it writable, or set STATECHAT_HOME to a folder that is.',
-  ],
-];
-
-/** Names a storage fault and its remedy. */
-export function storeError(error: unknown, path: string): StatechatError {
-  if (error instanceof StatechatError) return error;
-  if (/bindings file|NODE_MODULE_VERSION/.test(messageOf(error))) {
-    return new StatechatError(
-      'store.not_built',
-      'better-sqlite3 has not been built for this Node. Where statechat is installed, run `npm rebuild better-sqlite3`, allowing its install script if npm asks.',
-      { code: ErrorCode.internal, cause: error },
-    );
+/**
+ * The last writer to close copies the WAL into the file, which would spoil a backup that was put
+ * beside another database's WAL. A reader cannot, so one is made to close last.
+ */
+export function closeUnchanged(db: Database): void {
+  let reader: Database | undefined;
+  try {
+    reader = new Sqlite(db.name, { readonly: true });
+    reader.pragma('user_version');
+  } catch {
+    // What cannot be read that far has no WAL open to copy.
   }
-  const code = String((error as NodeJS.ErrnoException).code);
-  const [, reason = 'store.failed', remedy = ''] = FAULTS.find(([it]) => it.test(code)) ?? [];
-  const message = `Cannot use ${path}: ${messageOf(error)}. ${remedy}`.trimEnd();
-  return new StatechatError(reason, message, { code: ErrorCode.internal, cause: error });
+  db.close();
+  reader?.close();
+}
+
+/** Reads every page of a database, and throws what a hub would come to. It changes nothing. */
+export function checkDatabase(path: string): void {
+  let db: Database | undefined;
+  try {
+    accessSync(path, constants.W_OK);
+    db = new Sqlite(path, { readonly: true });
+    checkedVersion(db);
+    const finding = db.pragma('quick_check(1)', { simple: true }) as string;
+    if (finding !== 'ok') throw corruption(finding.split('\n').at(-1) ?? finding);
+  } catch (error) {
+    throw storeError(error, path);
+  } finally {
+    db?.close();
+  }
 }

@@ -1,5 +1,6 @@
 import type { Database } from 'better-sqlite3';
 import type { LedgerEntry, Outcome, Prompt } from '../../model/hosted-chat.js';
+import { parseStored } from './store-error.js';
 
 type Key = [chat: number, promptId: string];
 
@@ -46,11 +47,11 @@ export class PromptTable {
 
   entry(...key: Key): LedgerEntry | undefined {
     const row = this.#sql.entry.get(...key);
-    return row && { ...row, outcome: JSON.parse(row.outcome ?? 'null') as Outcome | null };
+    return row && { ...row, outcome: parseStored<Outcome | null>(row.outcome ?? 'null') };
   }
 
   prompt(...key: Key): Prompt | undefined {
     const json = this.#sql.prompt.get(...key);
-    return json ? (JSON.parse(json) as Prompt) : undefined;
+    return json ? parseStored<Prompt>(json) : undefined;
   }
 }

@@ -3,6 +3,7 @@ import type { Run } from '../../model/chunk-run.js';
 import type { KindFilter } from '../../model/kinds.js';
 import { MAX_RECORD_BYTES } from '../../model/limits.js';
 import { type ChatRecord, omittedMessage } from '../../model/record.js';
+import { parseStored } from './store-error.js';
 
 /** One scan looks at no more rows than this, so a rare kind in a long chat does not block. */
 const SCAN_ROWS = 2000;
@@ -90,7 +91,7 @@ export class RecordTable {
     const runs: Run[] = [];
     let [looked, count, size] = [0, 0, 0];
     for (const [seq, at, dir, kind, cutsJson, bytes, inline] of rows) {
-      const cuts = cutsJson === null ? null : (JSON.parse(cutsJson) as number[]);
+      const cuts = cutsJson === null ? null : parseStored<number[]>(cutsJson);
       const fromSeq = seq - (cuts?.length ?? 1) + 1;
       if (fromSeq >= beforeSeq) continue;
       const isWanted = scan.wanted({ dir, kind });
@@ -102,7 +103,7 @@ export class RecordTable {
       const msg: unknown =
         bytes > MAX_RECORD_BYTES
           ? omittedMessage(bytes)
-          : JSON.parse(inline ?? this.#sql.message.get(chat, seq) ?? 'null');
+          : parseStored(inline ?? this.#sql.message.get(chat, seq) ?? 'null');
       const record: ChatRecord = { sessionId, seq, at, dir, kind, msg };
       if (cuts) record._meta = { statechat: { fromSeq } };
       runs.push({ record, cuts });

@@ -1,10 +1,12 @@
 import type { Database } from 'better-sqlite3';
+import { hasReason } from '../../model/errors.js';
 import type { AgentIdentity } from '../process-tree.js';
 import { ChatTable } from './chat-table.js';
-import { openDatabase, storeError } from './open-database.js';
+import { closeUnchanged, openDatabase } from './open-database.js';
 import { PromptTable } from './prompt-table.js';
 import { RecordTable } from './record-table.js';
 import { SettledChats } from './settled-chats.js';
+import { storeError } from './store-error.js';
 
 /** Everything that a hub keeps, in one SQLite database. */
 export class Store {
@@ -15,6 +17,7 @@ export class Store {
   readonly prompts: PromptTable;
   readonly #db: Database;
   readonly #transaction: (write: () => void) => void;
+  readonly #damage = new AbortController();
 
   /** `source` is a file, `IN_MEMORY`, or a snapshot to open in memory. */
   constructor(source: string | Buffer) {
@@ -26,15 +29,21 @@ export class Store {
       this.records = new RecordTable(db);
       this.prompts = new PromptTable(db);
     } catch (error) {
-      db.close();
+      closeUnchanged(db);
       throw storeError(error, db.name);
     }
     this.#db = db;
     this.#transaction = db.transaction((write: () => void) => write());
   }
 
+  /** Aborts with the first `store.damaged`. A write could spread the damage, so none follows. */
+  get damaged(): AbortSignal {
+    return this.#damage.signal;
+  }
+
   /** When this returns, all of the writes are on disk. When it throws, none is. */
   commit(write: () => void): void {
+    this.damaged.throwIfAborted();
     try {
       this.#transaction(write);
     } catch (error) {
@@ -45,7 +54,9 @@ export class Store {
   /** Gives an error of SQLite's a reason and a remedy, and leaves any other as it is. */
   explain(error: unknown): unknown {
     const isSqlite = String((error as NodeJS.ErrnoException).code).startsWith('SQLITE_');
-    return isSqlite ? storeError(error, this.#db.name) : error;
+    const explained = isSqlite ? storeError(error, this.#db.name) : error;
+    if (hasReason(explained, 'store.damaged')) this.#damage.abort(explained);
+    return explained;
   }
 
   /** Numbers a stay in a fleet, above every earlier one: the others remember those, whatever NATS does. */
@@ -77,6 +88,7 @@ export class Store {
   }
 
   close(): void {
-    this.#db.close();
+    if (this.damaged.aborted) closeUnchanged(this.#db);
+    else this.#db.close();
   }
 }

@@ -1,4 +1,5 @@
 import type { ChatStatus, ChatSummary } from '../../model/summary.js';
+import { parseStored } from './store-error.js';
 
 /** A summary as it is stored. */
 export interface SummaryColumns {
@@ -12,5 +13,5 @@ export function toColumns({ status, attached: _, ...rest }: ChatSummary): Summar
 }
 
 export function fromColumns({ status, summary }: SummaryColumns, attached = 0): ChatSummary {
-  return Object.assign(JSON.parse(summary) as ChatSummary, { status, attached });
+  return Object.assign(parseStored<ChatSummary>(summary), { status, attached });
 }
