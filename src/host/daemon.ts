@@ -13,13 +13,17 @@ export interface Daemon {
   close(): Promise<void>;
 }
 
-/** A hub that owns a home (by default, `$STATECHAT_HOME`) and listens. */
+/** A hub that owns a home (by default, `$STATECHAT_HOME`) and listens, until that home is taken away. */
 export async function startDaemon(options: DaemonOptions = {}): Promise<Daemon> {
   let listening: Listening | undefined;
   const { promise: stopped, resolve: stop } = deferred();
   const hub = await createHub({ transcripts: true, ...options, home: homeAt(options.home).dir });
-  // Deferred, so that the reply is written before its connection closes.
-  hub.extend({ '_statechat/shutdown': () => void setImmediate(stop) });
+  hub.extend({
+    // Apart from the status, which reads the store: a daemon must be stoppable when that is damaged.
+    '_statechat/pid': () => ({ pid: process.pid }),
+    // Deferred, so that the reply is written before its connection closes.
+    '_statechat/shutdown': () => void setImmediate(stop),
+  });
   const closed = stopped.then(() => {
     listening?.close();
     return hub.close();
@@ -29,7 +33,7 @@ export async function startDaemon(options: DaemonOptions = {}): Promise<Daemon> 
     return closed;
   };
   try {
-    listening = await listen(hub);
+    listening = await listen(hub, {}, stop);
     return { listen: listening.address, closed, close };
   } catch (error) {
     await close();

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import type { Home } from '../io/home.js';
+import { watchHome } from '../io/home-watch.js';
 import { writePrivateFile } from '../io/private-files.js';
 import { listenOnSocket } from '../io/socket-listener.js';
 import { type ConfigInput, parseConfig, parseListen } from '../model/config.js';
@@ -37,8 +38,30 @@ function tokenOf(home: Home | undefined): string {
   return token;
 }
 
+/** Listens on the home's socket, and puts it back if it is deleted. Gives the way to stop. */
+async function listenAtHome(hub: Hub, home: Home, onHomeLost: () => void): Promise<() => void> {
+  const unix = await listenOnSocket(home.socket, (channel) => hub.accept(channel));
+  const watch = watchHome(home, {
+    socket: () => void unix.reopen().catch(hub.runtime.onError),
+    home() {
+      const message = `The lock or the database in ${home.dir} was removed or replaced while in use.`;
+      watch.unsubscribe();
+      hub.runtime.onError(new StatechatError('home.lost', message));
+      onHomeLost();
+    },
+  });
+  return () => {
+    watch.unsubscribe();
+    unix.close();
+  };
+}
+
 /** Opens the WebSocket listener, which also serves the page, and then, with a home, its unix socket. */
-export async function listen(hub: Hub, options: ListenOptions = {}): Promise<Listening> {
+export async function listen(
+  hub: Hub,
+  options: ListenOptions = {},
+  onHomeLost: () => void = () => {},
+): Promise<Listening> {
   const { home, config } = hub.base;
   const { websocket } = parseConfig(
     { websocket: { ...config().websocket, ...options } },
@@ -58,6 +81,20 @@ export async function listen(hub: Hub, options: ListenOptions = {}): Promise<Lis
     accept: (channel) => hub.accept(channel, 'remote'),
     serve: servePage(rules, codes),
   });
+  let leaveHome: (() => void) | undefined;
+  const close = (): void => {
+    hub.listening = null;
+    leaveHome?.();
+    web.close();
+  };
+  try {
+    // Last, because clients take the socket to mean that the daemon is ready.
+    leaveHome = home && (await listenAtHome(hub, home, onHomeLost));
+    hub.joinFleet(web.address);
+  } catch (error) {
+    close();
+    throw error;
+  }
   const link = (where?: LinkOptions): PageLink => codes.link(web.address, where);
   hub.extend({
     '_statechat/link': (params, { origin }) => {
@@ -67,25 +104,12 @@ export async function listen(hub: Hub, options: ListenOptions = {}): Promise<Lis
     },
   });
   hub.listening = web.address;
-  try {
-    // Last, because clients take the socket to mean that the daemon is ready.
-    const unix = home && (await listenOnSocket(home.socket, (channel) => hub.accept(channel)));
-    hub.joinFleet(web.address);
-    const close = (): void => {
-      hub.listening = null;
-      unix?.close();
-      web.close();
-    };
-    return {
-      address: web.address,
-      url: `ws://${web.address}`,
-      token,
-      socket: home?.socket,
-      link,
-      close,
-    };
-  } catch (error) {
-    web.close();
-    throw error;
-  }
+  return {
+    address: web.address,
+    url: `ws://${web.address}`,
+    token,
+    socket: home?.socket,
+    link,
+    close,
+  };
 }

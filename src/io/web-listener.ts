@@ -3,10 +3,11 @@ import { createServer, type RequestListener, STATUS_CODES } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { messageOf, StatechatError } from '../model/errors.js';
-import { MAX_CONNECTIONS } from '../model/limits.js';
+import { MAX_CONNECTIONS, REFUSED_CONNECTIONS } from '../model/limits.js';
 import { SUBPROTOCOL } from '../model/subprotocols.js';
 import { type AdmissionRules, checkPlace, checkToken } from './admission.js';
 import type { Channel } from './channel.js';
+import { withinConnectionLimit } from './connection-limit.js';
 import { WS_OPTIONS, wsChannel } from './ws-channel.js';
 
 /** Short, because a connection that has shown no token yet still takes one of the places. */
@@ -39,11 +40,12 @@ export async function listenOnWeb(options: WebListenerOptions): Promise<WebListe
       response.writeHead(refusal.status, { 'content-type': 'text/plain' }).end(refusal.text);
     else options.serve(request, response);
   });
-  server.maxConnections = MAX_CONNECTIONS;
+  server.maxConnections = MAX_CONNECTIONS + REFUSED_CONNECTIONS;
+  const admit = withinConnectionLimit(options.accept);
   server.on('upgrade', (request, socket, head) => {
     const refusal = checkPlace(request, rules) ?? checkToken(request, rules);
     if (!refusal)
-      return sockets.handleUpgrade(request, socket, head, (it) => options.accept(wsChannel(it)));
+      return sockets.handleUpgrade(request, socket, head, (it) => admit(wsChannel(it), it));
     const { status, text } = refusal;
     const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${text.length}`;
     socket.on('error', () => {});

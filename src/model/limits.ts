@@ -39,6 +39,9 @@ export const MAX_UNREAD_BYTES = 24 * MIB;
 /** Large frames are written this much at a time, so that other work runs in between. */
 export const WRITE_SLICE_CHARS = 256 * KIB;
 export const MAX_CONNECTIONS = 2048;
+/** This many more are held until they can be told that there is no room. Any others are dropped. */
+export const REFUSED_CONNECTIONS = 256;
+export const REFUSAL_WAIT_MS = 2 * SECOND_MS;
 export const MAX_OPEN_REQUESTS = 4096;
 export const CONCURRENT_PAGE_READS = 4;
 export const DEAD_LINK_MS = 15 * SECOND_MS;

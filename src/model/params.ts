@@ -118,6 +118,7 @@ export const PARAMS = {
   '_statechat/diagnose': v.object(chat),
   /** The line of each of a transcript's records. It answers once the file has been counted. */
   '_statechat/lines': v.object({ ...chat, epoch: v.string(), seqs: v.array(count) }),
+  '_statechat/pid': v.object({}),
   '_statechat/shutdown': v.object({}),
 };
 

@@ -109,6 +109,7 @@ interface Results {
   '_statechat/ping': Empty;
   '_statechat/diagnose': Diagnosis;
   '_statechat/lines': { lines: (number | null)[] };
+  '_statechat/pid': { pid: number };
   '_statechat/shutdown': Empty;
 }
 

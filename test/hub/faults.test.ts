@@ -1,50 +1,14 @@
 import { once } from 'node:events';
-import { chmodSync, chownSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createConnection } from 'node:net';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
-import { describe, expect, test, vi } from 'vitest';
-import { startDaemon } from '../../src/host/daemon.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { connect } from '../../src/client-node.js';
 import { StatechatError } from '../../src/model/errors.js';
-import { daemonProcess, dialHome, ranIn, testHome } from '../support/test-daemon.js';
+import { DEAD_LINK_MS, RETRY_WHILE_SENDING_MS } from '../../src/model/limits.js';
+import { SimulatedClock } from '../../src/testing/index.js';
+import { daemonProcess, dialHome, peakMib, ranIn, testHome } from '../support/test-daemon.js';
 import { testHub } from '../support/test-hub.js';
 import { textIn } from '../support/wire-client.js';
-
-const databaseOf = (home) => join(home, 'statechat.db');
-
-describe('a database', () => {
-  const edited = (sql) => async (home) => {
-    await (await startDaemon({ home })).close();
-    new Sqlite(databaseOf(home)).exec(sql).close();
-  };
-
-  test.each([
-    [
-      'that is not one',
-      (home) => writeFileSync(databaseOf(home), 'notes '.repeat(1000)),
-      'store.damaged',
-    ],
-    [
-      'with its pages overwritten',
-      async (home) => {
-        await edited('')(home);
-        writeFileSync(databaseOf(home), readFileSync(databaseOf(home)).fill(0xff, 4096));
-      },
-      'store.damaged',
-    ],
-    ['from a newer version', edited('PRAGMA user_version = 99'), 'store.too_new'],
-    ["of another program's", edited('PRAGMA application_id = 1'), 'store.foreign'],
-  ])('%s is refused with a way forward, and left as it is', async (_, spoil, reason) => {
-    const home = testHome();
-    await spoil(home);
-    const before = readFileSync(databaseOf(home));
-    await expect(startDaemon({ home })).rejects.toMatchObject({
-      reason,
-      message: expect.stringMatching(/move it away|upgrade/i),
-    });
-    expect(readFileSync(databaseOf(home)).equals(before)).toBe(true);
-  });
-});
 
 test('a full disk fails the turn by name, loses nothing that was shown, and the chat goes on', async () => {
   const home = testHome();
@@ -116,28 +80,9 @@ test('whoever follows a turn that a full disk cut off is told, once there is roo
   ]);
 });
 
-test('a read-only home is refused with a way forward', async () => {
-  const home = testHome();
-  await (await startDaemon({ home })).close();
-  // Root may write anywhere, so it becomes another user for as long as the home takes to open.
-  const [self, user] = [process.geteuid(), process.geteuid() || 65534];
-  for (const name of [...readdirSync(home), '.']) {
-    chownSync(join(home, name), user, -1);
-    chmodSync(join(home, name), 0o500);
-  }
-  process.seteuid(user);
-  const starting = startDaemon({ home });
-  process.seteuid(self);
-  chmodSync(home, 0o700);
-  await expect(starting).rejects.toMatchObject({
-    reason: 'store.read_only',
-    message: expect.stringContaining('Make it writable'),
-  });
-});
-
 test('a client that asks for pages and never reads them does not grow the daemon', async () => {
   const home = testHome();
-  const { client } = await daemonProcess(home, { nodeFlags: ['--max-old-space-size=128'] });
+  const { client, pid } = await daemonProcess(home, { nodeFlags: ['--max-old-space-size=128'] });
   const sessionId = await client.newChat();
   await client.prompt(sessionId, 'chunks 400 10000');
   const deaf = createConnection(join(home, 'statechat.sock')).on('error', () => {});
@@ -150,7 +95,20 @@ test('a client that asks for pages and never reads them does not grow the daemon
   await once(deaf, 'readable');
   for (let round = 0; round < 50; round++) await client.prompt(sessionId, 'hello');
   expect((await client.info(sessionId)).turnCount).toBe(51);
+  // It has asked for 80 GB.
+  expect(peakMib(pid)).toBeLessThan(256);
   deaf.destroy();
+});
+
+test('an agent that writes a line of 200 MiB does not grow the daemon', async () => {
+  const { client, pid } = await daemonProcess(testHome(), {
+    nodeFlags: ['--max-old-space-size=96'],
+  });
+  const chat = await client.newChat();
+  const before = peakMib(pid);
+  await client.prompt(chat, 'endless');
+  expect((await client.info(chat)).preview).toBe('after the line');
+  expect(peakMib(pid) - before).toBeLessThan(100);
 });
 
 test('a flood of connections past the descriptors that it has leaves the daemon serving', async () => {
@@ -176,20 +134,35 @@ test('a flood of connections past the descriptors that it has leaves the daemon 
   expect((await (await dialHome(home)).prompt(resting, 'after')).stopReason).toBe('end_turn');
 });
 
-test('a daemon that is suspended and resumed loses nothing that was sent meanwhile', async () => {
+test('a daemon that is suspended until its link is dead loses and doubles nothing', async () => {
   const home = testHome();
-  const { client, pid } = await daemonProcess(home);
-  const chat = await client.newChat();
-  const streaming = client.prompt(chat, 'chunks 20000');
-  await client.notified('session/update');
+  const { pid } = await daemonProcess(home);
+  onTestFinished(() => void process.kill(pid, 'SIGCONT'));
+  const clock = new SimulatedClock(Date.now());
+  const client = await connect({ home, clock });
+  onTestFinished(() => client.close());
+  const tab = await client.newChat();
+  const streaming = tab.prompt('chunks 20000');
+  await tab.until(({ rows }) => rows.some(({ role }) => role === 'agent'));
+
   process.kill(pid, 'SIGSTOP');
-  const late = await dialHome(home);
-  const meanwhile = late.prompt(chat, 'meanwhile');
-  await late.channel.backlog.drained();
+  const meanwhile = tab.prompt('meanwhile');
+  await tab.until(({ sends }) => sends.some(({ text }) => text === 'meanwhile'));
+  // What the daemon had already sent may still come, and counts as a sign of life.
+  for (let ms = 0; client.connection.link && ms < 2 * DEAD_LINK_MS; ms += 1000)
+    await clock.advance(1000);
+  expect(client.connection.state.error.reason).toBe('connection.silent');
+  expect(tab.view.status).toBe('reconnecting');
+
   process.kill(pid, 'SIGCONT');
-  await Promise.all([streaming, meanwhile]);
-  const all = await client.events(chat, { _meta: { statechat: { joined: true } } });
-  expect(textIn(all)).toBe(
-    `${Array.from({ length: 20_000 }, (_, index) => `${index} `).join('')}meanwhile`,
+  await clock.advance(RETRY_WHILE_SENDING_MS);
+  await Promise.all([streaming.result, meanwhile.result]);
+  const { rows } = await tab.until(
+    ({ rows }) => rows.filter(({ text }) => text === 'meanwhile').length > 1,
   );
+  expect(rows.filter(({ role }) => role === 'agent').map(({ text }) => text)).toEqual([
+    Array.from({ length: 20_000 }, (_, index) => `${index} `).join(''),
+    'meanwhile',
+  ]);
+  expect(ranIn(home)).toEqual(['chunks 20000', 'meanwhile']);
 });

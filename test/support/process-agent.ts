@@ -44,6 +44,27 @@ async function script(turn) {
         `{"jsonrpc":"2.0","method":"session/update","params":${'['.repeat(1e5)}${']'.repeat(1e5)}}\n`,
       );
       return turn.say('after the depths');
+    case 'many-requests': {
+      const asked = Array.from({ length: 65 }, (_, index) =>
+        turn.ask({ toolCallId: `t${index}`, title: 'A tool', kind: 'edit' }),
+      );
+      const refusal = await Promise.race(asked).catch((error) => error);
+      turn.say(`${refusal.reason}: ${refusal.message}`);
+      return Promise.allSettled(asked);
+    }
+    case 'large-request': {
+      const rawInput = { command: 'x'.repeat(64 * 1024) };
+      return turn.say(await turn.ask({ toolCallId: 't', title: 'Run', kind: 'execute', rawInput }));
+    }
+    case 'large-offer':
+      for (const [name, chars] of [
+        ['small', 10],
+        ['large', 1 << 20],
+      ]) {
+        const availableCommands = [{ name, description: 'x'.repeat(chars) }];
+        turn.update({ sessionUpdate: 'available_commands_update', availableCommands });
+      }
+      return;
     default:
       return testScript(turn);
   }

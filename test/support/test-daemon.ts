@@ -75,3 +75,8 @@ export function isAlive(pid) {
     return false;
   }
 }
+
+/** The most memory that a process has ever held. A heap limit does not count Buffers; this does. */
+export function peakMib(pid) {
+  return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+}
