@@ -8,6 +8,7 @@ import { fileJournal } from './io/file-journal.js';
 import { homeAt } from './io/home.js';
 
 export * from './host/client/public.js';
+export { UNSEEN_MARKS } from './model/text.js';
 export { fileJournal };
 
 export interface ConnectOptions extends AnyPlatformOptions {

@@ -3,6 +3,7 @@ import { Client, connected } from './host/client/client.js';
 import { dialBrowserWebSocket } from './io/dial/browser-web-socket.js';
 
 export * from './host/client/public.js';
+export { UNSEEN_MARKS } from './model/text.js';
 export type { ConnectOptions };
 
 /** A client that connects in the background, so that its tabs can draw kept tails meanwhile. */

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { ErrorCode, hasReason, messageOf, StatechatError } from '../model/errors.js';
+import { ErrorCode, hasReason, invalidParams, messageOf, StatechatError } from '../model/errors.js';
 import type { Output } from './output.js';
 import { safeJson } from './terminal-text.js';
 
@@ -59,6 +59,10 @@ function asStatechatError(error: unknown): StatechatError {
     return usageError(
       `${error.message.replace(/^error: /, '')}\n${ifText}Add --help to see the usage.`,
     );
+  }
+  if (error instanceof Error && 'syscall' in error && error.syscall === 'uv_cwd') {
+    const message = 'The current folder has been deleted. Change to one that exists, with `cd`.';
+    return invalidParams('cwd.missing', message);
   }
   return new StatechatError('internal', messageOf(error));
 }

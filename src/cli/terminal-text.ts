@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: they are what this file removes
 
-import { head } from '../model/text.js';
+import { head, UNSEEN_MARKS } from '../model/text.js';
 
 /** Colours and cursor moves, which carry no text, and the carriage return of a CRLF. */
 const DECORATION = /\x1b\[[0-9;?]*[a-zA-Z]|\r(?=\n|$)/g;
@@ -13,14 +13,15 @@ function visible(control: string): string {
   return code < 0x20 ? String.fromCharCode(CONTROL_PICTURES + code) : '\ufffd';
 }
 
-/** Text with every control shown as a symbol and nothing left out: for what a person approves. */
+/** Text with every control and unseen mark shown as a symbol and nothing left out: for what a person approves. */
 export function literalText(text: string): string {
-  return text.replace(CONTROL, visible);
+  return text.replace(CONTROL, visible).replace(UNSEEN_MARKS, visible);
 }
 
 /** Text that a terminal can only display, even if a sequence is split between two calls. */
 export function safeText(text: string): string {
-  return literalText(text.replace(DECORATION, ''));
+  // The milder marks are left, since prose in Arabic, Hebrew or Thai needs them.
+  return text.replace(DECORATION, '').replace(CONTROL, visible);
 }
 
 /** Safe text on one line, cut to about `maxChars`. */

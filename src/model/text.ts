@@ -1,5 +1,8 @@
 const encoder = new TextEncoder();
 
+/** Unicode's bidirectional controls and the zero-width space: unseen, they reorder or split text. */
+export const UNSEEN_MARKS = /[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
+
 export function utf8Bytes(text: string): number {
   return encoder.encode(text).length;
 }

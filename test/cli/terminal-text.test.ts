@@ -30,3 +30,10 @@ it('a request shows all of its command, whatever its title says and its controls
   });
   expect(text).toBe('  List\n  ls␛[8m; rm -r src␍ls');
 });
+
+it('a request shows the marks that take no room, which a reply may use', () => {
+  const marks = '\u200b\u200e\u200f\u061c';
+  const toolCall = { toolCallId: 't', title: `rm a${marks}b` };
+  expect(describeRequest({ toolCall, options: [] })).toBe(`  rm a${'\ufffd'.repeat(4)}b`);
+  expect(safeText(marks)).toBe(marks);
+});

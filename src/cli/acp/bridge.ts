@@ -11,7 +11,7 @@ import { notFound } from '../../model/errors.js';
 import { InFlight } from '../../model/in-flight.js';
 import { MAX_BACKLOG_BYTES } from '../../model/limits.js';
 import { PARAMS, parseParams } from '../../model/params.js';
-import type { PendingPermission } from '../../model/summary.js';
+import { chatKey, type PendingPermission } from '../../model/summary.js';
 import { VERSION } from '../../model/version.js';
 import type { ParamsOf } from '../../model/wire.js';
 import type { ChatChoices } from '../chat/chat-flags.js';
@@ -121,8 +121,7 @@ export class AcpBridge {
   async #replay(sessionId: string): Promise<void> {
     const chat = await this.#client.request('_acpmux/info', { sessionId });
     const replaying = this.#client.connection.on('session/update').subscribe((notification) => {
-      if (notification.sessionId === chat.sessionId)
-        void this.#send(sessionId, notification.update);
+      if (notification.sessionId === chatKey(chat)) void this.#send(sessionId, notification.update);
     });
     await this.#client
       .request('session/load', { sessionId })

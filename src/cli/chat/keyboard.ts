@@ -6,6 +6,7 @@ import {
   moveCursor,
 } from 'node:readline';
 import { Writable } from 'node:stream';
+import { inputText } from './input-text.js';
 
 const PASTE_GAP_MS = 15;
 
@@ -41,6 +42,8 @@ export class Keyboard {
       },
     });
     Object.defineProperty(echo, 'columns', { get: () => process.stderr.columns });
+    // Piped lines stay bytes until they are taken, so that those before a bad one are still sent.
+    if (!this.#isTerminal) process.stdin.setEncoding('latin1');
     this.#editor = createInterface({
       input: process.stdin,
       output: echo,
@@ -67,7 +70,8 @@ export class Keyboard {
   async prompt(signal: AbortSignal): Promise<string | undefined> {
     const typedAhead = this.#lines.length > 0;
     if (!typedAhead) await this.#awaitLine('> ', signal);
-    if (!this.#isTerminal || this.#lines.length === 0) return this.#lines.shift();
+    if (this.#lines.length === 0) return undefined;
+    if (!this.#isTerminal) return inputText(Buffer.from(this.#lines.shift() ?? '', 'latin1'));
     const text = this.#lines.splice(0).join('\n').trimEnd();
     if (typedAhead) process.stderr.write(`> ${text}\n`);
     return text;

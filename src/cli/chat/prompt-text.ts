@@ -1,5 +1,6 @@
 import { MAX_MESSAGE_BYTES } from '../../model/limits.js';
 import { usageError } from '../failure.js';
+import { inputText } from './input-text.js';
 
 async function standardInput(): Promise<string> {
   const chunks: Buffer[] = [];
@@ -13,11 +14,7 @@ async function standardInput(): Promise<string> {
     }
     chunks.push(chunk);
   }
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
-  } catch {
-    throw usageError('Standard input is not UTF-8 text. Convert it, as `iconv -t UTF-8` does.');
-  }
+  return inputText(Buffer.concat(chunks));
 }
 
 /** The prompt in a command's arguments, where a lone `-` stands for standard input. */

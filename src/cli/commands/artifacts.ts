@@ -1,17 +1,16 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { indexableFile } from '../../actors/transcript/artifact-builds.js';
 import { disk } from '../../io/transcript/disk.js';
 import type { ArtifactIndex } from '../../model/transcript/artifacts.js';
 import { fileOrChat } from '../file-or-chat.js';
 import { type Output, table } from '../output.js';
 
 async function ofFile(path: string): Promise<ArtifactIndex> {
-  const { signal } = new AbortController();
-  const file = await disk.open(resolve(path), signal);
-  return file
-    .run('artifacts', { cwd: undefined, home: homedir() }, signal)
-    .finally(() => file.close());
+  const places = { cwd: undefined, home: homedir() };
+  const file = await indexableFile(disk, path, resolve(path), places);
+  return file.scan(new AbortController().signal);
 }
 
 async function ofChat(sessionId: string): Promise<ArtifactIndex> {

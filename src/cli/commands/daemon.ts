@@ -30,10 +30,9 @@ async function run(out: Output): Promise<void> {
     });
   reportStart({});
   const { listen } = daemon;
-  const where = [home.socket, ...(listen ? [`ws://${listen}`] : [])].join(' and ');
   out.result(
     { pid: process.pid, socket: home.socket, listen },
-    `${new Date().toISOString()} statechat (pid ${process.pid}) is serving ${where}`,
+    `${new Date().toISOString()} statechat (pid ${process.pid}) is serving ${home.socket} and ws://${listen}`,
   );
   await Promise.race([daemon.closed, stopped(signal)]);
   await daemon.close();
@@ -72,7 +71,7 @@ function lifeOf(pid: number): () => boolean {
 }
 
 async function shutDown(link: Link): Promise<number> {
-  const { pid } = await link.request('_acpmux/status', {});
+  const { pid } = await link.request('_statechat/pid', {});
   const isAlive = lifeOf(pid);
   await link.request('_statechat/shutdown', {}).catch((error: unknown) => {
     if (!hasReason(error, 'connection.lost')) throw error;

@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { defaultHarnessOf, harnessesOf, harnessNamed } from '../../host/harnesses.js';
 import { readConfig } from '../../io/config-file.js';
 import { homeAt } from '../../io/home.js';
-import { StatechatError } from '../../model/errors.js';
+import { checkDatabase } from '../../io/store/open-database.js';
+import { messageOf, StatechatError } from '../../model/errors.js';
 import { VERSION } from '../../model/version.js';
 import { ifRunning } from '../daemon/connection.js';
 import { type Checkup, checkHarness } from '../harness-check.js';
@@ -13,6 +15,9 @@ const STYLES = { ok: 'green', missing: 'dim', failed: 'red' } as const;
 
 async function checkDaemon(): Promise<Checkup> {
   const status = await ifRunning((link) => link.request('_acpmux/status', {}));
+  const { database } = homeAt();
+  // Done in this process, where it holds no daemon up, however large the database is.
+  if (existsSync(database)) checkDatabase(database);
   const name = 'daemon';
   if (!status) return { name, state: 'ok', finding: 'Not running; it starts when needed.' };
   const finding = `Running as pid ${status.pid}, with the environment that it started in.`;
@@ -31,7 +36,13 @@ export default function doctor(command: Command, out: Output): void {
     const names = new Set(named.length > 0 ? named : [...all.keys(), defaultHarness]);
     const chosen = [...names].map((name) => harnessNamed(all, name));
     const [daemon, ...harnesses] = await Promise.all([
-      checkDaemon(),
+      checkDaemon().catch(
+        (error: unknown): Checkup => ({
+          name: 'daemon',
+          state: 'failed',
+          finding: messageOf(error),
+        }),
+      ),
       ...chosen.map((harness) => checkHarness(harness, signal)),
     ]);
     signal.throwIfAborted();

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Connection } from '../../actors/connection.js';
 import { type WaitOptions, type WaitResult, waitForChats } from '../../host/list-client/index.js';
+import { homeAt } from '../../io/home.js';
 import { hasReason } from '../../model/errors.js';
 import { WAIT_CONDITIONS, type WaitCondition } from '../../model/list/wire.js';
 import { withConnection } from '../daemon/connection.js';
@@ -19,6 +21,9 @@ function conditions(text: string, earlier: WaitCondition[] = []): WaitCondition[
   if (given.every((it) => it !== undefined)) return [...earlier, ...given];
   throw new InvalidArgumentError(`Choose from ${WAIT_CONDITIONS.join(', ')}.`);
 }
+
+/** A daemon that is stopped takes its socket with it, and only one that is killed leaves it. */
+const daemonCrashed = (): boolean => existsSync(homeAt().socket);
 
 /** A wait changes nothing, so it can be asked again of a daemon that has restarted. */
 async function waitAcrossRestarts(
@@ -45,8 +50,10 @@ export default function wait(command: Command, out: Output): void {
     .option('--all', 'wait for every chat, not just the first')
     .option('--timeout <seconds>', 'give up, and exit with 3', secondsAsMs)
     .action(async (sessions: string[], { until, all, timeout }: Flags) => {
-      const outcome = await withConnection((connection) =>
-        waitAcrossRestarts(connection, { sessions, until, all, signal: stopSignalWithin(timeout) }),
+      const signal = stopSignalWithin(timeout);
+      const outcome = await withConnection(
+        (connection) => waitAcrossRestarts(connection, { sessions, until, all, signal }),
+        { signal, needsDaemon: daemonCrashed },
       );
       const rows = outcome.resolved.map((chat) => [
         chat.name,

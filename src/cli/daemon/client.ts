@@ -1,14 +1,7 @@
 import { type Client, connect, type UnsentPrompt } from '../../client-node.js';
 import { homeAt } from '../../io/home.js';
-import { CLIENT_NAME, cliRuntime } from './connection.js';
+import { CLIENT_NAME, cliRuntime, type DaemonUse } from './connection.js';
 import { dialOnDemand } from './dial.js';
-
-export interface ClientUse {
-  /** Gives up on connecting. */
-  signal?: AbortSignal;
-  /** Whether a daemon that has gone should be started again now. Always, unless given. */
-  needsDaemon?(): boolean;
-}
 
 /** The journal forgets a prompt that it hands back, so this is the last chance to show its text. */
 function showUnsent({ chat, problem, text }: UnsentPrompt): void {
@@ -19,7 +12,7 @@ function showUnsent({ chat, problem, text }: UnsentPrompt): void {
 
 /** Runs a command that opens chats or sends prompts. The daemon is started if need be. */
 export async function withClient<T>(
-  { signal, needsDaemon }: ClientUse,
+  { signal, needsDaemon }: DaemonUse,
   use: (client: Client) => Promise<T>,
 ): Promise<T> {
   const home = homeAt();

@@ -3,18 +3,43 @@ import type { Channel } from '../../io/channel.js';
 import type { Dial } from '../../io/dial/dial.js';
 import { dialSocket } from '../../io/dial/socket.js';
 import type { Home } from '../../io/home.js';
-import { hasReason } from '../../model/errors.js';
+import { hasReason, StatechatError } from '../../model/errors.js';
 
 /** How long another process may hold the home without serving, as one that starts or stops does. */
 const HANDOVER_MS = 10_000;
 const HANDOVER_POLL_MS = 100;
 
+/** Dials the home's daemon. While a process holds the home without serving, this waits for it. */
+export function dialOwner(home: Home): Dial {
+  return async (signal) => {
+    const deadline = Date.now() + HANDOVER_MS;
+    for (;;) {
+      try {
+        return await dialSocket(home.socket)(signal);
+      } catch (error) {
+        if (!hasReason(error, 'connection.unreachable')) throw error;
+        const { isLocked } = await import('../../io/store/home-lock.js');
+        if (!isLocked(home)) throw error;
+      }
+      if (Date.now() > deadline) throw heldInSilence(home);
+      await delay(HANDOVER_POLL_MS, undefined, { signal });
+    }
+  };
+}
+
+function heldInSilence({ dir, lock }: Home): StatechatError {
+  return new StatechatError(
+    'home.locked',
+    `A process holds ${dir} but does not listen there, such as a program that embeds statechat. End it (\`fuser ${lock}\` gives its pid), or set STATECHAT_HOME to another folder.`,
+  );
+}
+
 /** Commands that race each start a daemon. The home's lock lets one live, and all use that one. */
 async function dialOrStart(home: Home, signal: AbortSignal): Promise<Channel> {
-  const deadline = Date.now() + HANDOVER_MS;
-  for (;;) {
+  // Only once a start has found the home taken is the lock worth the time that SQLite takes to load.
+  for (let dial = dialSocket(home.socket); ; dial = dialOwner(home)) {
     try {
-      return await dialSocket(home.socket)(signal);
+      return await dial(signal);
     } catch (error) {
       if (!hasReason(error, 'connection.unreachable')) throw error;
     }
@@ -23,9 +48,8 @@ async function dialOrStart(home: Home, signal: AbortSignal): Promise<Channel> {
       await startDetached(home, signal);
       return await dialSocket(home.socket)(signal);
     } catch (error) {
-      if (!hasReason(error, 'home.locked') || Date.now() > deadline) throw error;
+      if (!hasReason(error, 'home.locked')) throw error;
     }
-    await delay(HANDOVER_POLL_MS, undefined, { signal });
   }
 }
 

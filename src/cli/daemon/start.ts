@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { addAbortListener } from 'node:events';
 import { closeSync, openSync, renameSync, statSync } from 'node:fs';
 import type { Home } from '../../io/home.js';
 import { makePrivateFolder } from '../../io/private-files.js';
@@ -42,8 +43,9 @@ export function startDetached(home: Home, signal: AbortSignal): Promise<void> {
     detached: true,
   });
   closeSync(log);
+  let aborting: Disposable | undefined;
   return new Promise<void>((resolve, reject) => {
-    signal.addEventListener('abort', () => reject(signal.reason));
+    aborting = addAbortListener(signal, () => reject(signal.reason));
     child.once('error', reject);
     child.once('message', ({ error }: StartReport) =>
       error ? reject(fromWireError(error)) : resolve(),
@@ -53,6 +55,7 @@ export function startDetached(home: Home, signal: AbortSignal): Promise<void> {
       reject(new StatechatError('daemon.start_failed', message));
     });
   }).finally(() => {
+    aborting?.[Symbol.dispose]();
     if (child.connected) child.disconnect();
     child.unref();
   });

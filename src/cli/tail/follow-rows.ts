@@ -6,7 +6,7 @@ import { RowPrinter } from '../row-printer.js';
 export interface RowFeed {
   subscribe(listener: () => void): () => void;
   /** The rows to show now. They start afresh when `epoch` changes. */
-  look(): Promise<{ rows: readonly Row[]; epoch?: string }>;
+  look(): Promise<{ rows: readonly Row[]; epoch?: string | null }>;
 }
 
 /** Prints a feed's rows and, if asked to follow, each change until the signal aborts. */

@@ -11,7 +11,8 @@ export async function tailChat(
   out: Output,
   signal: AbortSignal,
 ): Promise<void> {
-  const path = await withClient({ signal }, async (client) => {
+  const needsDaemon = (): boolean => !flags.follow;
+  const path = await withClient({ signal, needsDaemon }, async (client) => {
     const { peer, _meta } = await client.request('_acpmux/info', { sessionId: key }, { signal });
     if (!peer && _meta?.statechat?.source === 'transcript') return _meta.statechat.path;
     const tab = client.openTab(key, { onPermission: () => undefined });
@@ -20,16 +21,18 @@ export async function tailChat(
     // The first row that is loaded may begin in an earlier page, so one more is read.
     while (flags.lines && tab.view.canLoadOlder && tab.view.rows.length <= lines)
       await tab.loadOlder({ signal });
-    const lastLeftOut = tab.view.rows.at(-lines - 1)?.position ?? 0;
+    const first = tab.view;
     const look: RowFeed['look'] = async () => {
       const isNumbered = (view: typeof tab.view): boolean =>
         view.rows.every(({ seq }) => seq !== null);
-      const { rows, status, error } = await tab.until(
+      const { rows, epoch, status, error } = await tab.until(
         (view) => !out.json || view.error || isNumbered(view),
         { signal },
       );
       if (status === 'failed' && error) throw new StatechatError(error.reason, error.message);
-      return { rows: rows.filter(({ position }) => position > lastLeftOut) };
+      // A position in the first file says nothing about the one that replaced it.
+      const lastLeftOut = epoch === first.epoch ? (first.rows.at(-lines - 1)?.position ?? 0) : 0;
+      return { rows: rows.filter(({ position }) => position > lastLeftOut), epoch };
     };
     await printFeed({ subscribe: tab.subscribe, look }, out, follow, signal);
     return undefined;

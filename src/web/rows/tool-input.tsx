@@ -1,13 +1,10 @@
 import type { ReactNode } from 'react';
-import type { ToolRow } from '../../client.js';
+import { type ToolRow, UNSEEN_MARKS } from '../../client.js';
 import { LongText } from './long-text.js';
 
 /** Shows the characters that would reorder or hide text, so that a command reads as it will run. */
 export function unmasked(text: string): string {
-  return text.replace(
-    /[\p{Bidi_Control}\u200b]/gu,
-    (mark) => `‹U+${mark.charCodeAt(0).toString(16)}›`,
-  );
+  return text.replace(UNSEEN_MARKS, (mark) => `‹U+${mark.charCodeAt(0).toString(16)}›`);
 }
 
 /** Lines after a value's first are indented, so none can pass for another field. */
