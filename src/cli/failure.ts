@@ -60,7 +60,8 @@ function asStatechatError(error: unknown): StatechatError {
       `${error.message.replace(/^error: /, '')}\n${ifText}Add --help to see the usage.`,
     );
   }
-  if (error instanceof Error && 'syscall' in error && error.syscall === 'uv_cwd') {
+  // By its message, which is all that is left of an error that a worker thread met.
+  if (/^ENOENT.*uv_cwd$/.test(messageOf(error))) {
     const message = 'The current folder has been deleted. Change to one that exists, with `cd`.';
     return invalidParams('cwd.missing', message);
   }

@@ -1,6 +1,6 @@
 import { getEventListeners } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startDetached } from '../../src/cli/daemon/start.js';
 import { createEngine } from '../../src/index.js';
@@ -102,7 +102,7 @@ describe('a command that only watches', () => {
   });
 });
 
-it.each([['new'], ['exec', 'hello'], ['tail', 'chat.jsonl']])(
+it.each([['new'], ['exec', 'hello'], ['tail', 'chat.jsonl'], ['tail', resolve('package.json')]])(
   '%s says when its folder has been deleted',
   async (...args) => {
     const { env, cwd } = testCli();
