@@ -1,12 +1,16 @@
 import { readdirSync, readFileSync, renameSync, unlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isJournalEntry, type JournalEntry, type JournalStorage } from '../model/client/journal.js';
+import { homeAt } from './home.js';
 import { makePrivateFolder } from './private-files.js';
 import { birthOf, isRunning } from './process-tree.js';
 
 /** `<entry id>.<owner>.json`, and `.part` while it is written. */
 const FILE_NAME = /^([a-z0-9]+)\.([\w-]+)\.(json|part)$/i;
 const NOBODY = 'free';
+
+/** How a home's own journal names its daemon, since the home may be moved or have several paths. */
+const OWN_DAEMON = '../statechat.sock';
 
 /** Where the system tells when a process began, a later one with the same pid is another owner. */
 function ownerName(pid: number): string {
@@ -54,6 +58,9 @@ function entryIn(path: string): JournalEntry | undefined {
  */
 export function fileJournal(folder: string): JournalStorage {
   let hasFolder = false;
+  const ownSocket = homeAt(dirname(resolve(folder))).socket;
+  const renamed = (entry: JournalEntry, from: string, to: string): JournalEntry =>
+    entry.daemon === from ? { ...entry, daemon: to } : entry;
   const pathOf = (id: string, ending = 'json', owner = thisProcess()): string =>
     join(folder, `${id}.${owner}.${ending}`);
   const move = (from: string, to: string): boolean =>
@@ -65,8 +72,9 @@ export function fileJournal(folder: string): JournalStorage {
   return {
     save(entry) {
       const part = pathOf(entry.id, 'part');
+      const text = JSON.stringify(renamed(entry, ownSocket, OWN_DAEMON));
       const write = (): boolean => {
-        writeFileSync(part, JSON.stringify(entry), { mode: 0o600 });
+        writeFileSync(part, text, { mode: 0o600 });
         return true;
       };
       // The folder is seen to once, and again if it has been removed.
@@ -85,7 +93,8 @@ export function fileJournal(folder: string): JournalStorage {
         if (!id || !owner || isAlive(owner)) return [];
         // Its writer died before it was whole, and so before the prompt was sent.
         if (ending === 'part') remove(path);
-        const entry = entryIn(path);
+        const stored = entryIn(path);
+        const entry = stored && renamed(stored, OWN_DAEMON, ownSocket);
         const isWanted = entry?.id === id && entry.daemon === (daemon ?? entry.daemon);
         return isWanted && move(path, pathOf(id)) ? [entry] : [];
       }),

@@ -1,13 +1,22 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { connect, fileJournal, PageHost } from '../../src/client-node.js';
+import { connect, createClient, fileJournal, PageHost } from '../../src/client-node.js';
 import { tempDir } from '../support/temp-dir.js';
 import { ranIn, testDaemon, testHome } from '../support/test-daemon.js';
 import { storm } from './storm.js';
@@ -70,6 +79,41 @@ describe('the journal in Node', () => {
       expect(ranIn(home)).toEqual(['one', 'two', 'three']);
       expect([readdirSync(folder), await client.list()]).toMatchObject([[], [{ turnCount: 3 }]]);
     });
+  });
+
+  test.each([
+    ['moved', renameSync],
+    ['reached through a symlink', symlinkSync],
+  ])('is sent from a home that has been %s', async (_, relocate) => {
+    const [before, home] = [testHome(), join(tempDir(), 'home')];
+    const sender = createClient({ home: before });
+    sender.openTab().prompt('stranded');
+    await eventually(() => expect(readdirSync(join(before, 'journal'))).toHaveLength(1));
+    await sender.close();
+    relocate(before, home);
+    mkdirSync(before, { recursive: true });
+
+    await testDaemon(home);
+    await using _client = await connect({ home });
+    await eventually(() => expect(ranIn(before)).toEqual(['stranded']));
+  });
+
+  test('keeps two homes apart when their clients share its host', async () => {
+    const [ours, theirs] = [testHome(), testHome()];
+    const pageHost = new PageHost({ journal: fileJournal(join(ours, 'journal')) });
+    for (const home of [ours, theirs]) {
+      const sender = createClient({ home, pageHost });
+      sender.openTab().prompt(home);
+      await eventually(() => expect(readdirSync(join(ours, 'journal'))).not.toEqual([]));
+      await sender.close();
+    }
+
+    for (const home of [theirs, ours]) {
+      await testDaemon(home);
+      await using client = await connect({ home, pageHost });
+      await client.openTab().prompt('next').result;
+      await eventually(() => expect(ranIn(home).sort()).toEqual([home, 'next']));
+    }
   });
 
   test('gives each entry to one of the processes that race for it, and none while its owner lives', async () => {
