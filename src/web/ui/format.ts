@@ -37,8 +37,9 @@ export function baseName(path: string): string {
 }
 
 /** A name that a person gave a chat comes before its title, and one that was made up, after. */
-export function titleOf({ name, title, harness, sessionId }: ChatHeading): string {
-  const ending = name.startsWith(`${harness}-`) && name.slice(harness.length + 1);
-  const isMadeUp = ending ? /^\d+$/.test(ending) || sessionId.includes(ending) : name === sessionId;
+export function titleOf({ name, title, harness, sessionId, peer }: ChatHeading): string {
+  const own = peer && name.startsWith(`${peer}/`) ? name.slice(peer.length + 1) : name;
+  const ending = own.startsWith(`${harness}-`) && own.slice(harness.length + 1);
+  const isMadeUp = ending ? /^\d+$/.test(ending) || sessionId.includes(ending) : own === sessionId;
   return (isMadeUp && title) || name;
 }
