@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
+import { scriptedAgent } from '../../src/testing/index.js';
 import { gate, PLAIN_DAEMON, settle, texts, watch, world } from './world.js';
 
 const numbers = (count) => Array.from({ length: count }, (_, index) => `${index} `).join('');
@@ -194,6 +195,19 @@ test('an empty prompt, a bare block and a closed tab are refused at the call', a
   expect(() => tab.prompt({ type: 'text', text: 'hi' })).toThrow(/array of content blocks/);
   tab.close();
   expect(() => tab.prompt('hi')).toThrow(/closed/);
+});
+
+test('text() puts a line between separate messages, and none within one', async () => {
+  const agent = scriptedAgent((turn) => {
+    turn.say('I will ');
+    turn.say('look.');
+    turn.update({ sessionUpdate: 'tool_call', toolCallId: 'read', title: 'Read' });
+    turn.say('Done.');
+  });
+  const { client } = await (await world({ agents: { agent } })).page();
+  const tab = await client.newChat({ harness: 'agent' });
+
+  expect(await tab.prompt('go').text()).toBe('I will look.\nDone.');
 });
 
 describe('permissions', () => {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { replyOf } from '../../model/reply.js';
 import type { Row } from '../../model/row.js';
 import { pastRows } from '../chat/past-rows.js';
 import type { Output } from '../output.js';
@@ -12,8 +13,7 @@ export default function last(command: Command, out: Output): void {
       const rows = await pastRows(chat, (loaded) => loaded.some(isPrompt));
       const promptAt = rows.findLastIndex(isPrompt);
       const turn = rows.slice(promptAt + 1);
-      const messages = turn.filter(({ role, kind }) => role === 'agent' && kind === 'message');
-      const reply = messages.map(({ text }) => text).join('\n');
+      const reply = replyOf(turn);
       const notices = turn.filter(({ kind }) => kind === 'status').map(({ text }) => text);
       out.result({ prompt: rows[promptAt]?.text ?? null, reply, notices }, reply);
       for (const notice of notices) out.note(`! ${notice}`, 'yellow');

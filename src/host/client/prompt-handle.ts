@@ -5,7 +5,9 @@ import type { RunningTab } from '../../actors/client/running-tab.js';
 import { until } from '../../actors/until.js';
 import { NOT_SENT } from '../../model/client/send-errors.js';
 import { fromWireError, StatechatError } from '../../model/errors.js';
+import { Fold } from '../../model/fold/fold.js';
 import { type ChatRecord, updateOf } from '../../model/record.js';
+import { replyOf } from '../../model/reply.js';
 import type { Page } from './page.js';
 import { TurnRecords } from './turn-records.js';
 
@@ -88,15 +90,11 @@ export class PromptHandle implements AsyncIterable<SessionUpdate> {
     await this.result;
   }
 
-  /** The agent's whole reply, once the turn has ended. */
+  /** The agent's whole reply, with each message on a new line, once the turn has ended. */
   async text(): Promise<string> {
-    let text = '';
-    for await (const update of this) {
-      if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
-        text += update.content.text;
-      }
-    }
-    return text;
+    const fold = new Fold();
+    for await (const records of this.records()) fold.add(records);
+    return replyOf(fold.rows);
   }
 
   /** Withdraws the prompt, takes it out of the queue or cancels its turn, whichever it needs. */
