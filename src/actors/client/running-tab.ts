@@ -1,4 +1,4 @@
-import { defaultIfEmpty, filter, Observable, Subject, takeUntil, takeWhile } from 'rxjs';
+import { defaultIfEmpty, filter, type Observable, Subject, takeUntil, takeWhile } from 'rxjs';
 import { type Actor, fromCallback, fromPromise } from 'xstate';
 import { type TabEvent, tabMachine } from '../../machines/tab.js';
 import type { TabView } from '../../model/client/view.js';
@@ -6,7 +6,7 @@ import { toWireError } from '../../model/errors.js';
 import type { ChatRecord } from '../../model/record.js';
 import type { ConnectionState } from '../connection.js';
 import { Owners } from '../owners.js';
-import { rootActor } from '../runtime.js';
+import { observe, rootActor } from '../runtime.js';
 import { until } from '../until.js';
 import type { KeptTails } from './kept-tails.js';
 import { Visit, type VisitOptions } from './visit.js';
@@ -51,6 +51,8 @@ export class RunningTab {
   readonly #options: TabActorOptions;
   readonly #life = new AbortController();
   readonly #taken = new Subject<readonly ChatRecord[]>();
+  /** Completes when the actor ends in any way. A later subscriber to the actor counts as a watcher. */
+  readonly #steps = new Subject<void>();
   #visit: Visit | undefined;
   #nextAfterSeq: number | undefined;
   #visible: boolean;
@@ -65,9 +67,11 @@ export class RunningTab {
       onEnd: () => {
         this.#visit?.end();
         this.#life.abort();
+        this.#steps.complete();
       },
     });
     owners.add(this.actor, this);
+    observe(this.actor, () => this.#steps.next());
     this.actor.start();
     const states = connection.states.subscribe((state) => this.#connectionChanged(state));
     this.#life.signal.addEventListener('abort', () => states.unsubscribe());
@@ -110,7 +114,7 @@ export class RunningTab {
     if (!isOnLog() || this.#view.chat !== chat || isTranscript || log?.shows(promptId)) {
       return undefined;
     }
-    const left = this.#changes().pipe(
+    const left = this.#steps.pipe(
       filter(() => !isOnLog()),
       defaultIfEmpty(null),
     );
@@ -126,7 +130,7 @@ export class RunningTab {
       const cannotRead = !snapshot.matches('open') || !snapshot.context.linked || !!error;
       return isLive || cannotRead || (shown !== chat && !!heading);
     };
-    if (!isDone()) await until(this.#changes(), isDone).catch(() => {});
+    if (!isDone()) await until(this.#steps, isDone).catch(() => {});
   }
 
   setVisible(visible: boolean): void {
@@ -136,14 +140,6 @@ export class RunningTab {
 
   get #view(): TabView {
     return this.actor.getSnapshot().context.view;
-  }
-
-  /** Emits after each step, and completes when the actor ends in any way. */
-  #changes(): Observable<void> {
-    return new Observable((observer) => {
-      const complete = (): void => observer.complete();
-      return this.actor.subscribe({ next: () => observer.next(), error: complete, complete });
-    });
   }
 
   #connectionChanged({ status, error, link }: ConnectionState): void {

@@ -8,6 +8,7 @@ import type { Page } from './page.js';
 import { PermissionRelay } from './permission-relay.js';
 import type { PermissionHandler } from './permissions.js';
 import type { PromptHandle } from './prompt-handle.js';
+import { Watchers } from './watchers.js';
 
 /** Why a script's prompt cannot go on. The request stays open, for any client to answer. */
 function unanswered({ permissionId, request }: PendingPermission): StatechatError {
@@ -18,14 +19,13 @@ function unanswered({ permissionId, request }: PendingPermission): StatechatErro
 
 /** Sees that no permission request leaves a script's prompt hanging, even once its tab has moved on. */
 export class Attendant {
-  /** How many things may be showing the tab's view to someone who can answer. */
-  watchers = 0;
+  readonly watchers = new Watchers((wasSatisfied) => this.#unwatched(wasSatisfied));
   readonly #page: Page;
   readonly #handler: PermissionHandler | undefined;
-  readonly #relay: PermissionRelay;
   readonly #unfinished = new Map<PromptSend, PromptHandle>();
   /** For each chat that the tab has left with a prompt unfinished, a tab that nobody sees. */
   readonly #standIns = new Map<string, RunningTab>();
+  #relay: PermissionRelay;
   #view = EMPTY_VIEW;
 
   constructor(page: Page, handler: PermissionHandler | undefined) {
@@ -49,6 +49,12 @@ export class Attendant {
     this.#relay.review(view);
   }
 
+  #unwatched(wasSatisfied: boolean): void {
+    // A new relay looks again at the requests that the old one left to a watcher.
+    if (!wasSatisfied && !this.#handler) this.#relay = this.#newRelay();
+    this.review(this.#view);
+  }
+
   #handleOf({ detail }: TabView): PromptHandle | undefined {
     return [...this.#unfinished.values()].find((it) => it.promptId === detail?.turn?.promptId);
   }
@@ -56,7 +62,7 @@ export class Attendant {
   #newRelay(): PermissionRelay {
     const { connection, runtime } = this.#page;
     const refuseToHang: PermissionHandler = (request, { own }) => {
-      if (own && this.watchers === 0) throw unanswered(request);
+      if (own && this.watchers.isEmpty) throw unanswered(request);
       return undefined;
     };
     return new PermissionRelay({
@@ -73,7 +79,7 @@ export class Attendant {
 
   #placeStandIns(): void {
     const { chat: shown, status, heading } = this.#view;
-    const isScript = this.#handler !== undefined || this.watchers === 0;
+    const isScript = this.#handler !== undefined || this.watchers.isEmpty;
     // A chat that is being opened by name may be any of them.
     const mayShow = (chat: string | null): boolean =>
       status !== 'closed' && (chat === shown || (status === 'opening' && !heading));

@@ -78,6 +78,7 @@ export class Tab {
     this.#store = new ViewStore(this.#running, page.runtime);
     this.#attendant = new Attendant(page, onPermission);
     this.#store.subscribe((view) => this.#attendant.review(view));
+    this.#attendant.watchers.addSubscribersOf(this.#running.actor);
     const made = page.outbox.resolutions.subscribe(({ target, chat }) => {
       if ('key' in target && target.key === this.#newChatKey) this.#chatMade(chat);
     });
@@ -89,7 +90,6 @@ export class Tab {
 
   /** The tab's XState actor, whose context holds the view: `useSelector` works on it. */
   get actor(): TabActor {
-    this.#attendant.watchers++;
     return this.#running.actor;
   }
 
@@ -101,15 +101,12 @@ export class Tab {
   readonly getSnapshot = (): TabView => this.view;
 
   /** Calls the listener after each change, until the function that it returns is called. */
-  readonly subscribe = (listener: (view: TabView) => void): (() => void) => {
-    this.#attendant.watchers++;
-    return this.#store.subscribe(listener);
-  };
+  readonly subscribe = (listener: (view: TabView) => void): (() => void) =>
+    this.#attendant.watchers.addListener(listener, (it) => this.#store.subscribe(it));
 
   /** The first view, this one included, that passes a test. Rejects if the tab closes first. */
   until(passes: (view: TabView) => unknown, { signal }: RequestOptions = {}): Promise<TabView> {
-    this.#attendant.watchers++;
-    return this.#store.until(passes, signal).finally(() => this.#attendant.watchers--);
+    return this.#attendant.watchers.addWait(this.#store.until(passes, signal));
   }
 
   /**
