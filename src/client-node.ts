@@ -1,11 +1,13 @@
 import { join, resolve } from 'node:path';
 import { type ConnectOptions as AnyPlatformOptions, dialled } from './host/client/address.js';
 import { Client, connected } from './host/client/client.js';
+import { CONNECT_RULES } from './host/client/option-rules.js';
 import { PageHost } from './host/client/page-host.js';
 import { dialNodeWebSocket } from './io/dial/node-web-socket.js';
 import { dialSocket } from './io/dial/socket.js';
 import { fileJournal } from './io/file-journal.js';
 import { homeAt } from './io/home.js';
+import { checkOptions, FOLDER, type Rules } from './model/options.js';
 
 export * from './host/client/public.js';
 export { UNSEEN_MARKS } from './model/text.js';
@@ -19,8 +21,11 @@ export interface ConnectOptions extends AnyPlatformOptions {
   home?: string;
 }
 
+const RULES: Rules<ConnectOptions> = { home: FOLDER, ...CONNECT_RULES };
+
 /** A client that connects in the background, so that its tabs can draw kept tails meanwhile. */
 export function createClient(options: ConnectOptions = {}): Client {
+  checkOptions('connect', options, RULES);
   const home = homeAt(options.home);
   const isElsewhere = options.url !== undefined || options.port !== undefined;
   const dial = options.dial ?? (isElsewhere ? undefined : dialSocket(home.socket));

@@ -1,8 +1,20 @@
 import { memoryChannels } from '../io/memory-channel.js';
 import { type Port, portChannel } from '../io/port-channel.js';
 import { StatechatError } from '../model/errors.js';
+import {
+  CALLBACK,
+  CHECKED_LATER,
+  checkOptions,
+  either,
+  FLAG,
+  FOLDER,
+  OBJECT,
+  RUNTIME_RULES,
+  type Rules,
+} from '../model/options.js';
 import type { LinkOptions, PageLink } from '../model/site/wire.js';
 import { Client, type ClientOptions } from './client/client.js';
+import { CLIENT_RULES } from './client/option-rules.js';
 import { PageHost } from './client/page-host.js';
 import { createHub, type Hub, type HubOptions } from './hub/hub.js';
 import { type Listening, type ListenOptions, listen } from './listen.js';
@@ -12,6 +24,18 @@ export interface EngineOptions extends Omit<HubOptions, 'snapshot' | 'defer'> {
   /** Serves the inspector, with the engine's own clients in it. `link()` gives the way there. */
   inspector?: boolean;
 }
+
+const RULES: Rules<EngineOptions> = {
+  home: FOLDER,
+  config: CHECKED_LATER,
+  agents: OBJECT,
+  cwd: FOLDER,
+  transcripts: either(FLAG, OBJECT),
+  inspector: FLAG,
+  ...RUNTIME_RULES,
+  dial: CALLBACK,
+  openBucket: CALLBACK,
+};
 
 /** With no home there is no daemon to be, so the engine must not take the daemon's port. */
 const ANY_PORT = '127.0.0.1:0';
@@ -37,6 +61,7 @@ export class Engine {
   /** Another client in this process. It shares kept tails with the others, as a page would. */
   connect(options: ClientOptions = {}): Client {
     this.#checkOpen();
+    checkOptions('engine.connect', options, CLIENT_RULES);
     const { clock, inspect, inspector, onError } = this.#options;
     const dial = async () => {
       const [ours, theirs] = memoryChannels();
@@ -97,6 +122,7 @@ export class Engine {
 
 /** Starts an engine. Unless it is given a `home`, it keeps its chats in memory. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
+  checkOptions('createEngine', options, RULES);
   const engine = new Engine(await createHub({ cwd: process.cwd(), ...options }), options);
   try {
     await engine.client.connection.opened();

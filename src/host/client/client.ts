@@ -19,6 +19,7 @@ import { type UnsentPrompt, unsentOf } from '../../model/client/view.js';
 import { StatechatError } from '../../model/errors.js';
 import { guarded } from '../../model/guarded.js';
 import { JOURNAL_PROMPTS } from '../../model/limits.js';
+import { checkOptions, checkValue } from '../../model/options.js';
 import type { Method, ParamsOf, ResultOf } from '../../model/wire.js';
 import {
   ChatList,
@@ -32,6 +33,14 @@ import {
 } from '../list-client/index.js';
 import { FlightRecorder } from '../trace/flight-recorder.js';
 import { reportSteps } from '../trace/report-steps.js';
+import {
+  CHAT_KEY,
+  LIST_RULES,
+  NEW_CHAT_RULES,
+  TAB_RULES,
+  WAIT_RULES,
+  WATCH_RULES,
+} from './option-rules.js';
 import type { Page } from './page.js';
 import { PageHost } from './page-host.js';
 import { Tab, type TabOptions } from './tab.js';
@@ -142,33 +151,33 @@ export class Client {
   }
 
   /** Every chat of the daemon and its peers, newest first, however many pages that takes. */
-  list(options: ListOptions = {}): Promise<ListedChat[]> {
+  async list(options: ListOptions = {}): Promise<ListedChat[]> {
+    checkOptions('list', options, LIST_RULES);
     return listChats(this.connection, this.#page.runtime, options);
   }
 
   /** The list of chats, kept current across reconnects. */
   watch(options: WatchOptions = {}): ChatList {
+    checkOptions('watch', options, WATCH_RULES);
     return new ChatList(this.connection, this.#page.runtime, options);
   }
 
   /** Waits until chats are ready, or need a permission, or meet another condition. */
-  wait(options: WaitOptions = {}): Promise<WaitResult> {
+  async wait(options: WaitOptions = {}): Promise<WaitResult> {
+    checkOptions('wait', options, WAIT_RULES);
     return waitForChats(this.connection, options);
   }
 
   /** Opens a tab on a chat, by id, name or prefix. With none, its first prompt makes a chat. */
-  openTab(chat?: string | null, options: TabOptions = {}): Tab {
-    this.#life.signal.throwIfAborted();
-    const tab = new Tab(this.#page, `${++this.#tabsOpened}`, options);
-    this.#tabs.add(tab);
-    tab.signal.addEventListener('abort', () => this.#tabs.delete(tab));
-    if (chat == null) tab.redraw();
-    else tab.select(chat);
-    return tab;
+  openTab(chat: string | null = null, options: TabOptions = {}): Tab {
+    checkValue('A tab’s chat', chat, CHAT_KEY);
+    checkOptions('openTab', options, TAB_RULES);
+    return this.#openTab(chat, options);
   }
 
   /** Makes a chat, and gives a tab that is live on it. */
   async newChat(options: NewChatOptions & TabOptions & RequestOptions = {}): Promise<Tab> {
+    checkOptions('newChat', options, NEW_CHAT_RULES);
     const { signal } = options;
     const key = randomId();
     const chat = await this.connection.untilAnswered(
@@ -176,7 +185,7 @@ export class Client {
       // Without keys, a request that may have run could make a second chat.
       { signal, repeatOn: (link) => link.supports('newKey') },
     );
-    const tab = this.openTab(chat, options);
+    const tab = this.#openTab(chat, options);
     await tab.ready({ signal }).catch((error: unknown) => {
       tab.close();
       throw error;
@@ -202,6 +211,16 @@ export class Client {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  #openTab(chat: string | null, options: TabOptions): Tab {
+    this.#life.signal.throwIfAborted();
+    const tab = new Tab(this.#page, `${++this.#tabsOpened}`, options);
+    this.#tabs.add(tab);
+    tab.signal.addEventListener('abort', () => this.#tabs.delete(tab));
+    if (chat === null) tab.redraw();
+    else tab.select(chat);
+    return tab;
   }
 
   #close(lastWord?: Promise<void>): Promise<void> {

@@ -1,5 +1,7 @@
 import type { Connection } from '../../actors/connection.js';
 import { StatechatError } from '../../model/errors.js';
+import { isObject } from '../../model/json.js';
+import { checkValue, rule } from '../../model/options.js';
 import { optionFor, type Verdict } from '../../model/policy.js';
 import type { PermissionRequest } from '../../model/record.js';
 import type { PendingPermission } from '../../model/summary.js';
@@ -20,6 +22,11 @@ export type PermissionHandler = (
   context: PermissionContext,
 ) => PermissionAnswer | undefined | Promise<PermissionAnswer | undefined>;
 
+const ANSWER = rule(
+  "'allow', 'deny' or { optionId }",
+  (it) => it === 'allow' || it === 'deny' || (isObject(it) && typeof it.optionId === 'string'),
+);
+
 /** Rejects if the request has been answered already. */
 export async function answerPermission(
   connection: Connection,
@@ -27,6 +34,7 @@ export async function answerPermission(
   { permissionId, request }: PendingPermission,
   answer: PermissionAnswer,
 ): Promise<void> {
+  checkValue('The answer to a permission request', answer, ANSWER);
   const option = typeof answer === 'string' ? optionFor(request.options, answer) : answer;
   if (!option && answer !== 'deny') {
     const offered = request.options.map(({ optionId }) => optionId).join(', ');

@@ -10,11 +10,13 @@ import { randomId } from '../../model/client/random-id.js';
 import type { ComposerView, TabView } from '../../model/client/view.js';
 import { fromWireError, invalidParams, notFound } from '../../model/errors.js';
 import { toolOutputOf } from '../../model/fold/fold.js';
+import { checkOptions, checkValue } from '../../model/options.js';
 import type { Policy } from '../../model/policy.js';
 import type { ToolRow } from '../../model/row.js';
 import type { Method, ParamsOf, ResultOf } from '../../model/wire.js';
 import { Attendant } from './attendant.js';
 import { Composers } from './composers.js';
+import { CHAT_KEY, PROMPT_RULES } from './option-rules.js';
 import type { Page } from './page.js';
 import { answerPermission, type PermissionAnswer, type PermissionHandler } from './permissions.js';
 import { PromptHandle } from './prompt-handle.js';
@@ -125,6 +127,7 @@ export class Tab {
 
   /** Shows another chat, by id, name or prefix; or, with null, none. A kept tail is drawn at once. */
   select(chat: string | null): void {
+    checkValue('A tab’s chat', chat, CHAT_KEY);
     if (chat !== null && chat !== this.view.chat) this.#page.opening(chat);
     this.#show(chat);
   }
@@ -161,7 +164,9 @@ export class Tab {
    * Sends a prompt, by default the draft, to the chat shown now. It is sent again if the link
    * drops, runs at most once, and returns to the draft if it cannot be delivered.
    */
-  prompt(input?: string | ContentBlock[], { signal, ...ids }: PromptOptions = {}): PromptHandle {
+  prompt(input?: string | ContentBlock[], options: PromptOptions = {}): PromptHandle {
+    checkOptions('prompt', options, PROMPT_RULES);
+    const { signal, ...ids } = options;
     const { chat, draft, attachments, status } = this.view;
     if (status === 'closed') throw tabClosed();
     signal?.throwIfAborted();

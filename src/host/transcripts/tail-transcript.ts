@@ -4,10 +4,21 @@ import { type CountProgress, Tailer, type TailerActor } from '../../actors/trans
 import type { Window } from '../../actors/transcript/window.js';
 import type { FileAccess } from '../../io/transcript/access.js';
 import { disk } from '../../io/transcript/disk.js';
-import { invalidParams } from '../../model/errors.js';
 import { toolOutputOf } from '../../model/fold/fold.js';
 import { guarded } from '../../model/guarded.js';
 import { FIRST_READ_LINES } from '../../model/limits.js';
+import {
+  CALLBACK,
+  checkOptions,
+  checkValue,
+  FLAG,
+  OBJECT,
+  RUNTIME_RULES,
+  type Rules,
+  SIGNAL,
+  TEXT,
+  wholeFrom,
+} from '../../model/options.js';
 import type { Row, ToolRow } from '../../model/row.js';
 import { isFileProblem, transcriptError } from '../../model/transcript/errors.js';
 import type { TranscriptHead } from '../../model/transcript/format.js';
@@ -25,6 +36,15 @@ export interface TailOptions extends RuntimeOptions {
   /** For simulations: files other than the real ones. */
   files?: FileAccess;
 }
+
+const RULES: Rules<TailOptions> = {
+  lines: wholeFrom(0),
+  count: FLAG,
+  onProgress: CALLBACK,
+  signal: SIGNAL,
+  ...RUNTIME_RULES,
+  files: OBJECT,
+};
 
 /** What a tail shows. It is never mutated, and a new one comes with each change. */
 export interface TailView {
@@ -90,7 +110,8 @@ export class TranscriptTail {
 
   /** Loads older lines: as many as are asked for, or else a first read's worth. They may merge or withdraw rows. */
   async loadOlder({ lines, signal }: { lines?: number; signal?: AbortSignal } = {}): Promise<void> {
-    let wanted = checked(lines ?? FIRST_READ_LINES);
+    let wanted = lines ?? FIRST_READ_LINES;
+    checkValue('The option "lines" of loadOlder', wanted, RULES.lines);
     const loaded = this.#loaded;
     const { start } = loaded;
     const windows: Window[] = [];
@@ -186,11 +207,6 @@ export class TranscriptTail {
   }
 }
 
-function checked(lines: number): number {
-  if (lines >= 0 && lines === Math.floor(lines)) return lines;
-  throw invalidParams('params.invalid', `lines must be a whole number, and ${lines} is not.`);
-}
-
 /**
  * Opens a Claude Code or Codex transcript of any size, and resolves with its newest rows. It needs
  * no daemon. Rejects with a `transcript.*` reason if the path holds no transcript.
@@ -199,6 +215,8 @@ export async function tailTranscript(
   given: string,
   options: TailOptions = {},
 ): Promise<TranscriptTail> {
+  checkValue('The transcript', given, { ...TEXT, wanted: 'a path, as a string' });
+  checkOptions('tailTranscript', options, RULES);
   const {
     lines = FIRST_READ_LINES,
     count: counts = true,
@@ -215,7 +233,7 @@ export async function tailTranscript(
     files,
     path,
     sessionId: basename(path),
-    lines: checked(lines),
+    lines,
     counts,
     onProgress,
   });
