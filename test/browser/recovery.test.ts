@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { daemonProcess, ranIn, testHome } from '../support/test-daemon.js';
 import { eventually } from './support/browser.js';
-import { send, shows } from './support/screen.js';
+import { chatLink, promptBox, send, shows } from './support/screen.js';
 import { besideDaemon, testSite } from './support/site.js';
 
 /** How many prompts the page's IndexedDB holds. */
@@ -66,6 +66,60 @@ test('a prompt sent to a daemon that is then killed runs once after its restart'
   await shows(page, { messages: ['hi', 'hi', 'in mid-send', 'in mid-send'], reconnecting: false });
   expect(ranIn(home)).toEqual(['hi', 'in mid-send']);
   expect(await page.getByText('statechat daemon start').count()).toBe(0);
+});
+
+describe('a prompt that came back, though the daemon had taken it,', () => {
+  /** The page hears nothing from its prompt on, and has no connection until `reconnect`. */
+  async function returnedInDoubt() {
+    const site = await testSite();
+    await site.chat('other', 'elsewhere');
+    let isCut = false;
+    let hasCut = false;
+    await site.context.clock.install();
+    await site.context.routeWebSocket(/./, (socket) => {
+      if (isCut) return socket.close();
+      const server = socket.connectToServer();
+      socket.onMessage((frame) => {
+        if (!hasCut && frame.includes('deploy')) isCut = hasCut = true;
+        server.send(frame);
+      });
+      server.onMessage((frame) => (isCut ? socket.close() : socket.send(frame)));
+    });
+    const page = await site.open({ chat: await site.chat('one', 'hi') });
+    await shows(page, { messages: ['hi', 'hi'] });
+    await send(page, 'deploy');
+    await shows(page, { reconnecting: true });
+    await page.clock.fastForward(30_000);
+    await shows(page, { draft: 'deploy', notSent: true });
+    const reconnect = async () => {
+      isCut = false;
+      await page.clock.fastForward(5000);
+    };
+    return { site, page, reconnect };
+  }
+
+  test('runs once if it is sent again after a reload', async () => {
+    const { site, page, reconnect } = await returnedInDoubt();
+    await page.reload();
+    await shows(page, { draft: 'deploy' });
+    await promptBox(page).press('Enter');
+    await shows(page, { draft: '', reconnecting: true });
+    await reconnect();
+    await send(page, 'next');
+
+    await eventually(() => site.ran).toEqual(['elsewhere', 'hi', 'deploy', 'next']);
+  });
+
+  test('outlasts a reload on another chat, and leaves the draft once its own shows it', async () => {
+    const { page, reconnect } = await returnedInDoubt();
+    await chatLink(page, 'other').click();
+    await page.reload();
+    await reconnect();
+    await chatLink(page, 'one').click();
+
+    await page.getByText('delivered after all').waitFor();
+    await shows(page, { messages: ['hi', 'hi', 'deploy', 'deploy'], draft: '' });
+  });
 });
 
 const HOSTS = {

@@ -56,6 +56,27 @@ test('tabs and their drafts come back after a reload', async () => {
   expect(await screenOf(panes.first())).toMatchObject({ draft: 'first draft' });
 });
 
+test('a draft’s images come back after a reload, and its text does if they are too large', async () => {
+  const site = await testSite();
+  const page = await site.open({ chat: await site.chat('one', 'hi') });
+  const images = paneOf(page).locator('.composer img');
+  const attach = (bytes) =>
+    paneOf(page)
+      .locator('input[type=file]')
+      .setInputFiles({ name: 'shot.png', mimeType: 'image/png', buffer: Buffer.alloc(bytes) });
+  await attach(100);
+  await eventually(() => images.count()).toBe(1);
+  await page.reload();
+  await eventually(() => images.count()).toBe(1);
+
+  await attach(5 * 1024 * 1024);
+  await eventually(() => images.count()).toBe(2);
+  await promptBox(page).fill('look at these');
+  await page.reload();
+  await shows(page, { draft: 'look at these' });
+  await page.getByText('attachments were not kept').waitFor();
+});
+
 test('two browser tabs follow one chat, keep their own drafts, and the first answer wins', async () => {
   const site = await testSite();
   const chat = await site.chat('shared');
@@ -68,21 +89,35 @@ test('two browser tabs follow one chat, keep their own drafts, and the first ans
   await shows(two, { messages: ['ask execute', 'allowed'], permissions: [], draft: 'only in two' });
 });
 
-test('a chat opened in a new browser tab is drawn before its socket answers', async () => {
-  const site = await testSite();
-  const first = await site.open({ chat: await site.chat('kept', 'hi') });
-  await shows(first, { messages: ['hi', 'hi'] });
-  // From now on sockets open and say nothing. With its timers stopped, a page waits for its host.
-  await site.context.routeWebSocket(/./, () => {});
-  await site.context.addInitScript(() => {
-    globalThis.setTimeout = () => 0;
-  });
-  const opened = site.context.waitForEvent('page');
-  await chatLink(first, 'kept').click({ modifiers: ['Control'] });
-  const second = await opened;
-  await shows(second, { messages: ['hi', 'hi'] });
-  await eventually(() => second.locator('.chat-header .state').textContent()).toBe('Opening…');
-});
+const WAYS_TO_OPEN = {
+  'Ctrl-click': (link) => link.click({ modifiers: ['Control'] }),
+  'a middle click': (link) => link.click({ button: 'middle' }),
+  // A test cannot reach the browser's own menu, so it does what "Open in new tab" would.
+  async 'the context menu'(link) {
+    await link.dispatchEvent('contextmenu');
+    const href = await link.evaluate((it) => it.href);
+    await (await link.page().context().newPage()).goto(href);
+  },
+};
+
+test.each(Object.entries(WAYS_TO_OPEN))(
+  'a chat opened in a new browser tab by %s is drawn before its socket answers',
+  async (_, open) => {
+    const site = await testSite();
+    const first = await site.open({ chat: await site.chat('kept', 'hi') });
+    await shows(first, { messages: ['hi', 'hi'] });
+    // From now on sockets open and say nothing. With its timers stopped, a page waits for its host.
+    await site.context.routeWebSocket(/./, () => {});
+    await site.context.addInitScript(() => {
+      globalThis.setTimeout = () => 0;
+    });
+    const opened = site.context.waitForEvent('page');
+    await open(chatLink(first, 'kept'));
+    const second = await opened;
+    await shows(second, { messages: ['hi', 'hi'] });
+    await eventually(() => second.locator('.chat-header .state').textContent()).toBe('Opening…');
+  },
+);
 
 test('a click in the list does not bury the draft of a chat that is yet to be made', async () => {
   const site = await testSite();

@@ -3,6 +3,7 @@ import type { PromptSend, SendPhase } from '../../actors/client/prompt-send.js';
 import { Composer, contentOf } from '../../model/client/composer.js';
 import type { PromptTarget } from '../../model/client/journal.js';
 import { randomId } from '../../model/client/random-id.js';
+import type { SavedComposer } from '../../model/client/saved-composer.js';
 import type { ComposerView } from '../../model/client/view.js';
 import type { Page } from './page.js';
 
@@ -43,6 +44,14 @@ export class Composers {
       }
     }
     return composer.view();
+  }
+
+  saved(): SavedComposer[] {
+    return [...this.#byChat].flatMap(([chat, it]) => (it.isBlank ? [] : [it.saved(chat)]));
+  }
+
+  restore(saved: SavedComposer): void {
+    this.of(saved.chat).absorb(Composer.restored(saved));
   }
 
   /** Forgets a chat's composer if there is nothing in it. */

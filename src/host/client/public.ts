@@ -10,6 +10,7 @@ export type { Channel } from '../../io/channel.js';
 export type { Dial } from '../../io/dial/dial.js';
 export type { Port } from '../../io/port-channel.js';
 export type { JournalEntry, JournalStorage, NewChatOptions } from '../../model/client/journal.js';
+export type { SavedComposer } from '../../model/client/saved-composer.js';
 export type {
   ChatHeading,
   PendingSend,

@@ -7,6 +7,11 @@ import type { NewChatOptions, PromptTarget } from '../../model/client/journal.js
 import { TAB_PAGE_RECORDS } from '../../model/client/limits.js';
 import type { LoadedLog } from '../../model/client/loaded-log.js';
 import { randomId } from '../../model/client/random-id.js';
+import {
+  parseSavedComposers,
+  type SavedComposer,
+  textOnly,
+} from '../../model/client/saved-composer.js';
 import type { ComposerView, TabView } from '../../model/client/view.js';
 import { fromWireError, invalidParams, notFound } from '../../model/errors.js';
 import { toolOutputOf } from '../../model/fold/fold.js';
@@ -152,6 +157,30 @@ export class Tab {
 
   dismissNotice(): void {
     this.#composers.of(this.view.chat).dismissNotice();
+    this.redraw();
+  }
+
+  /**
+   * The drafts of all the tab's chats as JSON data, with the prompts that came back to them. Save
+   * this and not `view.draft`, whose text alone would be a new prompt and could run a second time.
+   */
+  exportComposers({ attachments = true }: { attachments?: boolean } = {}): SavedComposer[] {
+    return this.#composers.saved().map((saved) => {
+      const mayHaveMadeChat = saved.chat === null && saved.returned.length > 0;
+      const whole = mayHaveMadeChat ? { ...saved, newChatKey: this.#newChatKey } : saved;
+      return attachments ? whole : textOnly(whole);
+    });
+  }
+
+  /** Adds what `exportComposers` gave, as in a tab that has just been opened after a reload. */
+  restoreComposers(composers: readonly SavedComposer[]): void {
+    if (this.view.status === 'closed') throw tabClosed();
+    for (const saved of parseSavedComposers(composers)) {
+      // Prompts on their way to a new chat are known by the key that they bear.
+      const isKeyInUse = this.#composers.view(null).sends.length > 0;
+      if (saved.newChatKey && !isKeyInUse) this.#newChatKey = saved.newChatKey;
+      this.#composers.restore(saved);
+    }
     this.redraw();
   }
 

@@ -3,6 +3,7 @@ import { dequal } from 'dequal/lite';
 import { textOf } from '../content.js';
 import { invalidParams } from '../errors.js';
 import { isObject } from '../json.js';
+import type { SavedComposer } from './saved-composer.js';
 import type { ComposerView, PendingSend, Problem, TypedPrompt, UnsentPrompt } from './view.js';
 
 /** The words and attachments of a prompt, or of a draft. */
@@ -71,6 +72,14 @@ export class Composer {
   #returned: ReturnedPrompt[] = [];
   #sends: readonly PendingSend[] = [];
 
+  static restored({ chat, draft, notice, returned }: SavedComposer): Composer {
+    const composer = new Composer();
+    composer.draft = draft;
+    composer.#notice = notice;
+    composer.#returned = returned.map((it) => ({ ...it, ...contentOf(it.blocks), chat }));
+    return composer;
+  }
+
   get isBlank(): boolean {
     const count = this.#sends.length + this.#returned.length;
     return isSame(this.draft, NOTHING) && !this.#notice && count === 0;
@@ -83,6 +92,11 @@ export class Composer {
   view(): ComposerView {
     const { text: draft, attachments } = this.draft;
     return { draft, attachments, sends: this.#sends, notice: this.#notice };
+  }
+
+  saved(chat: string | null): SavedComposer {
+    const returned = this.#returned.map(({ chat, text, attachments, ...kept }) => kept);
+    return { chat, draft: this.draft, notice: this.#notice, returned };
   }
 
   /**
@@ -134,7 +148,7 @@ export class Composer {
     this.#notice = LANDED_LATE;
   }
 
-  /** Takes over another composer of the same chat, which a name had hidden. */
+  /** Takes over another composer of the same chat: a restored one, or one that a name had hidden. */
   absorb(other: Composer): void {
     this.draft = joined([other.draft, this.draft]);
     this.#notice ??= other.#notice;

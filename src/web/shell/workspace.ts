@@ -1,8 +1,7 @@
-import type { Client, NewChatOptions, Tab, TabView } from '../../client.js';
+import type { Client, Tab, TabView } from '../../client.js';
 import { Store } from '../ui/store.js';
 import { readRoute, writeRoute } from './route.js';
-
-const SAVED_KEY = 'statechat.tabs';
+import { forgetSavedTabs, savedTabs, saveTabs, type TabStart } from './saved-tabs.js';
 
 export interface OpenTab {
   id: number;
@@ -14,17 +13,6 @@ export interface Layout {
   active: OpenTab;
   /** Set while the inspector covers the tabs. With no chat, it shows every actor. */
   inspector: { chat: string | null } | null;
-}
-
-interface TabStart {
-  chat: string | null;
-  draft?: string;
-  newChat?: NewChatOptions;
-}
-
-interface Saved {
-  tabs: TabStart[];
-  active: number;
 }
 
 /** No row in the list would lead back to it, so its tab must stay as it is. */
@@ -41,7 +29,7 @@ export class Workspace {
 
   constructor(client: Client) {
     this.#client = client;
-    const saved: Saved | null = JSON.parse(sessionStorage.getItem(SAVED_KEY) ?? 'null');
+    const saved = savedTabs();
     const restored = saved?.tabs.map((it) => this.#create(it)) ?? [];
     const active = restored[saved?.active ?? 0] ?? this.#create({ chat: null });
     const tabs = restored.length > 0 ? restored : [active];
@@ -114,12 +102,12 @@ export class Workspace {
   /** Leaves nothing for a reload to bring back. */
   end(): void {
     this.#life.abort();
-    sessionStorage.removeItem(SAVED_KEY);
+    forgetSavedTabs();
   }
 
-  #create({ chat, draft, newChat }: TabStart): OpenTab {
+  #create({ chat, composers = [], newChat }: TabStart): OpenTab {
     const tab = this.#client.openTab(chat, { newChat });
-    if (draft) tab.setDraft(draft);
+    tab.restoreComposers(composers);
     tab.subscribe(() => this.#showRoute());
     return { id: ++this.#tabsOpened, tab };
   }
@@ -151,14 +139,9 @@ export class Workspace {
 
   #save(): void {
     const { tabs, active } = this.layout.value;
-    const saved: Saved = {
-      tabs: tabs.map(({ tab: { view, newChat } }) => ({
-        chat: view.chat,
-        draft: view.draft,
-        newChat,
-      })),
-      active: tabs.indexOf(active),
-    };
-    sessionStorage.setItem(SAVED_KEY, JSON.stringify(saved));
+    saveTabs(
+      tabs.map(({ tab }) => tab),
+      tabs.indexOf(active),
+    );
   }
 }
