@@ -52,6 +52,11 @@ export function reportFailure(error: unknown, out: Output): number {
 }
 
 function asStatechatError(error: unknown): StatechatError {
+  // By its message, which is all that is left of an error that a worker thread met.
+  if (/^ENOENT.*uv_cwd$/.test(messageOf(error))) {
+    const message = 'The current folder has been deleted. Change to one that exists, with `cd`.';
+    return invalidParams('cwd.missing', message);
+  }
   if (error instanceof StatechatError) return error;
   if (error instanceof CommanderError) {
     const ifText =
@@ -59,11 +64,6 @@ function asStatechatError(error: unknown): StatechatError {
     return usageError(
       `${error.message.replace(/^error: /, '')}\n${ifText}Add --help to see the usage.`,
     );
-  }
-  // By its message, which is all that is left of an error that a worker thread met.
-  if (/^ENOENT.*uv_cwd$/.test(messageOf(error))) {
-    const message = 'The current folder has been deleted. Change to one that exists, with `cd`.';
-    return invalidParams('cwd.missing', message);
   }
   return new StatechatError('internal', messageOf(error));
 }

@@ -4,7 +4,7 @@ const FAULTS: [RegExp, reason: string, remedy: string][] = [
   [
     /^SQLITE_(CORRUPT|NOTADB)/,
     'store.damaged',
-    "Nothing more is written to it. Run `statechat daemon stop`, and move statechat.db, statechat.db-wal and statechat.db-shm away together. Then put a backup in their place, or what the sqlite3 shell's `.recover` salvages of them, or nothing to start empty.",
+    'Nothing more is written to it. Run `statechat daemon stop`, and move statechat.db, statechat.db-wal and statechat.db-shm away together. Then copy a backup to statechat.db, or start empty.',
   ],
   [
     /^(SQLITE_FULL|SQLITE_IOERR_WRITE|SQLITE_IOERR_SHMSIZE|ENOSPC|EDQUOT)/,
