@@ -21,6 +21,8 @@ interface Theme {
   moves: string[];
   /** Arguments that are never drawn. */
   without: string[];
+  /** Ways to begin, one of which is drawn, for a situation that chance would seldom set up. */
+  openings?: string[];
 }
 
 const all = (...groups: object[]): string[] => groups.flatMap((group) => Object.keys(group));
@@ -109,8 +111,10 @@ const THEMES: Theme[] = [
   },
   {
     moves: [
-      ...often(3, 'sendAndRead', 'readReply', 'say', 'slowTurns', 'show', 'wait'),
-      ...often(2, 'send', 'endTurn', 'cut'),
+      ...often(4, 'say', 'say', 'show'),
+      ...often(2, 'sendAndRead', 'readReply', 'wait', 'cut'),
+      'send',
+      'endTurn',
       'shortPage',
       'skipAcceptance',
       'refuseNext',
@@ -125,6 +129,10 @@ const THEMES: Theme[] = [
       'deleteChat',
     ],
     without: [...ONE_TAB, 'C', 'C1', 'file'],
+    openings: [
+      'slowTurns home heeding; show A1 a; sendAndRead A1',
+      'slowTurns lab heeding; show A1 remote; sendAndRead A1',
+    ],
   },
   {
     moves: [
@@ -164,16 +172,17 @@ const haste = fc.oneof(
   },
 );
 
-function scriptsOf({ moves, without }: Theme): fc.Arbitrary<string> {
+function scriptsOf({ moves, without, openings = [''] }: Theme): fc.Arbitrary<string> {
   const lines = moves.map((name) => {
     const choices = (MOVES[name]?.choices ?? []).map((values) =>
       fc.constantFrom(...values.filter((value) => ![...without, 'A0'].includes(value))),
     );
     return fc.tuple(...choices, haste).map((args) => [name, ...args].join(' ').trim());
   });
+  const rest = fc.array(fc.oneof(...lines), { maxLength: MAX_MOVES, size: 'max' });
   return fc
-    .array(fc.oneof(...lines), { maxLength: MAX_MOVES, size: 'max' })
-    .map((it) => it.join('; '));
+    .tuple(fc.constantFrom(...openings), rest)
+    .map((script) => script.flat().filter(Boolean).join('; '));
 }
 
 /** A known defect, which would end every seed: a turnReader whose tab is reset waits for ever. */
