@@ -31,7 +31,8 @@ export async function pageOf(bench: Bench, client: Client): Promise<Stage['page'
     if (page.url() !== BLANK) return page;
     bench.defer(() => page.goto(BLANK));
     await page.goto(origin);
-    await page.getByRole('textbox', { name: 'Prompt' }).waitFor();
+    // Its tab may be on a chat that has since been deleted, and have no prompt box.
+    await page.locator('.pane').first().waitFor();
     return page;
   };
 }
