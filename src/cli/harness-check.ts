@@ -58,7 +58,7 @@ async function tryAgent(harness: Harness, stop: AbortSignal): Promise<string> {
   const ignore = (): void => {};
   const agent = spawnAgent({
     harness,
-    cwd: process.cwd(),
+    cwd: '.',
     onStderr: (text) => output.add(text),
     register: { noteAgent: ignore, forgetAgent: ignore },
     onError: cliRuntime.onError,

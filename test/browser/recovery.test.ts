@@ -110,6 +110,11 @@ describe('a prompt that came back, though the daemon had taken it,', () => {
     await eventually(() => site.ran).toEqual(['elsewhere', 'hi', 'deploy', 'next']);
   });
 
+  test('is saved as it comes back, since a page that crashes gets no event', async () => {
+    const { page } = await returnedInDoubt();
+    expect(await page.evaluate(() => JSON.stringify(sessionStorage))).toMatch('deploy');
+  });
+
   test('outlasts a reload on another chat, and leaves the draft once its own shows it', async () => {
     const { page, reconnect } = await returnedInDoubt();
     await chatLink(page, 'other').click();

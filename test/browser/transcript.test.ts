@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { TAB_PAGE_RECORDS } from '../../src/model/client/limits.js';
 import { tempDir } from '../support/temp-dir.js';
 import { agentHomes } from '../transcripts/support/hubs.js';
 import { claudeChat, jsonl } from '../transcripts/support/lines.js';
@@ -211,4 +212,14 @@ test('artifacts are listed, shown as text or pixels, and saved, and none of them
     await dialog.getByRole('button', { name: 'All files' }).click();
   }
   expect(await page.title()).not.toBe('ran');
+});
+
+test('a chat whose newest page holds no row pages back until it has one', async () => {
+  const site = await testSite();
+  const tab = site.client.openTab(await site.chat('busy', 'hello'));
+  await tab.prompt('wait').accepted;
+  for (let at = 0; at <= TAB_PAGE_RECORDS; at++) await tab.prompt('queued').accepted;
+
+  const page = await site.open({ chat: tab.view.chat });
+  await eventually(() => scrollerOf(page).innerText()).toMatch('waiting');
 });

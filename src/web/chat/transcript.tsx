@@ -4,6 +4,7 @@ import {
   type ReactNode,
   type UIEvent,
   useCallback,
+  useEffect,
   useLayoutEffect,
   useMemo,
   useRef,
@@ -67,10 +68,16 @@ export function Transcript({ tab, view }: { tab: Tab; view: TabView }): ReactNod
   }, [lastSend]);
 
   const loadOlder = (): void => void attempt(() => tab.loadOlder());
+  const mayLoadOlder = canLoadOlder && !loadingOlder && !view.error;
+  // A page of records may make no row, and then there is nothing to scroll.
+  const isBlank = rows.length === 0 && status === 'live';
+  useEffect(() => {
+    if (isBlank && mayLoadOlder) loadOlder();
+  });
   const scrolled = ({ currentTarget }: UIEvent): void => {
     const wantsOlder =
       place.noteScroll(currentTarget) === 'up' && currentTarget.scrollTop < LOAD_OLDER_PX;
-    if (wantsOlder && canLoadOlder && !loadingOlder && !view.error) loadOlder();
+    if (wantsOlder && mayLoadOlder) loadOlder();
   };
 
   const inSight = list.getVirtualItems();

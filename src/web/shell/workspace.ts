@@ -108,7 +108,13 @@ export class Workspace {
   #create({ chat, composers = [], newChat }: TabStart): OpenTab {
     const tab = this.#client.openTab(chat, { newChat });
     tab.restoreComposers(composers);
-    tab.subscribe(() => this.#showRoute());
+    let { notice } = tab.view;
+    tab.subscribe((view) => {
+      this.#showRoute();
+      // A prompt that came back has left the journal, and a page that crashes gets no event.
+      if (view.notice !== notice && !this.#life.signal.aborted) this.#save();
+      ({ notice } = view);
+    });
     return { id: ++this.#tabsOpened, tab };
   }
 

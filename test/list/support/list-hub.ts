@@ -72,7 +72,7 @@ export function listHub(sources, clock = systemClock) {
     };
     const rpc = new Rpc(channel, {
       request: (method, params) =>
-        lists.methods[method]?.(params, caller) ?? { protocolVersion: 1 },
+        lists.methods[method]?.(params, caller, caller.signal) ?? { protocolVersion: 1 },
       closed: () => gone.abort(),
     });
     return caller;
