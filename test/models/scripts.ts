@@ -187,6 +187,8 @@ export const REGRESSIONS = {
     'watch A +0; listenAnew lab; nats restartEmpty; deleteChat remote +13; shutDown lab',
   'a prompt that comes back to two pages, and is edited in both, runs once':
     'send B1 +0; loseHost B +0; editAndSend A1; editAndSend A1; editAndSend B1',
+  'a reply whose log is replaced as it is read fails':
+    'send A1; refuseSeq A _acpmux/attach; replyText A1 rejected',
   'a watch on a refused connection ends': 'partition C rejecting; watch C; watch C',
   'a chat that is left just as its link opens is not attached':
     'show A1 b +2; rotate +3; show A1 file',

@@ -5,6 +5,7 @@ import {
   type TurnReaderInput,
   turnReaderMachine,
 } from '../../machines/turn-reader.js';
+import { OUTCOME_UNSEEN } from '../../model/client/send-errors.js';
 import { fromWireError, toWireError } from '../../model/errors.js';
 import type { ChatRecord } from '../../model/record.js';
 import type { Link } from '../link.js';
@@ -82,7 +83,8 @@ export class TurnReader {
     const fail = (error: unknown): void =>
       report({ type: 'tab.failed', error: toWireError(error) });
     const taken = (_chat: string, records: readonly ChatRecord[]): void => take(records);
-    const tab = new RunningTab({ ...page, ...UNSEEN, id: `turn-${promptId}`, taken });
+    const reset = (): void => report({ type: 'tab.failed', error: OUTCOME_UNSEEN.logReplaced });
+    const tab = new RunningTab({ ...page, ...UNSEEN, id: `turn-${promptId}`, taken, reset });
     tab.actor.subscribe({
       next: (snapshot) => {
         const { error, view } = snapshot.context;

@@ -31,6 +31,8 @@ export interface VisitOptions {
   afterSeq?: number;
   /** Called with each record once, in order, before it is drawn. */
   taken?(chat: string, records: readonly ChatRecord[]): void;
+  /** Called when the log is about to be replaced, so that what is taken next does not follow on. */
+  reset?(): void;
   /** Gives what else to draw in the same step as the chat's rows. `chat` was a key for `id`. */
   drawing?(chat: string, id: string, log: LoadedLog): Partial<TabView>;
 }
@@ -95,6 +97,7 @@ export class Visit implements Holder {
   /** The next attach replaces the log. */
   forgetCursor(): void {
     this.#resumeAfter = () => undefined;
+    this.#options.reset?.();
   }
 
   /** The log's end, unless it is in doubt. */

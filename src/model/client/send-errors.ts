@@ -53,5 +53,9 @@ export const OUTCOME_UNSEEN = {
     'prompt.outcome_unseen',
     'The prompt was delivered, but the chat could not be reached for its outcome. Repeat it with the same promptId to get that.',
   ),
+  logReplaced: wireRefusal(
+    'prompt.outcome_unseen',
+    'The prompt was delivered, but the chat’s log was replaced while its reply was being read.',
+  ),
   clientClosed: wireRefusal('client.closed', 'The client closed before the prompt’s turn ended.'),
 } as const;

@@ -28,6 +28,8 @@ interface Theme {
 const all = (...groups: object[]): string[] => groups.flatMap((group) => Object.keys(group));
 const often = (times: number, ...moves: string[]): string[] => Array(times).fill(moves).flat();
 
+/** A daemon that refuses a detach stays attached through no fault of the client's. */
+const NEVER_DRAWN = ['A0', '_acpmux/detach'];
 const ALONE = [...FLEET_ARGUMENTS, 'file'];
 const ONE_TAB = ['A2', 'B', 'B1', 'b'];
 const SENDS = [
@@ -175,7 +177,7 @@ const haste = fc.oneof(
 function scriptsOf({ moves, without, openings = [''] }: Theme): fc.Arbitrary<string> {
   const lines = moves.map((name) => {
     const choices = (MOVES[name]?.choices ?? []).map((values) =>
-      fc.constantFrom(...values.filter((value) => ![...without, 'A0'].includes(value))),
+      fc.constantFrom(...values.filter((value) => ![...without, ...NEVER_DRAWN].includes(value))),
     );
     return fc.tuple(...choices, haste).map((args) => [name, ...args].join(' ').trim());
   });
@@ -185,11 +187,5 @@ function scriptsOf({ moves, without, openings = [''] }: Theme): fc.Arbitrary<str
     .map((script) => script.flat().filter(Boolean).join('; '));
 }
 
-/** A known defect, which would end every seed: a turnReader whose tab is reset waits for ever. */
-const resetsAReader = (script: string): boolean =>
-  script.includes('refuseSeq') && /readReply|sendAndRead/.test(script);
-
 /** Random scripts, which shrink by losing moves and by simplifying those that are left. */
-export const schedules: fc.Arbitrary<string> = fc
-  .oneof(...THEMES.map(scriptsOf))
-  .filter((script) => !resetsAReader(script));
+export const schedules: fc.Arbitrary<string> = fc.oneof(...THEMES.map(scriptsOf));
