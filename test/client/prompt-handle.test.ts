@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
+import { MAX_BACKLOG_BYTES } from '../../src/model/limits.js';
 import { scriptedAgent } from '../../src/testing/index.js';
 import { gate, PLAIN_DAEMON, settle, texts, watch, world } from './world.js';
 
@@ -318,4 +319,20 @@ describe('permissions', () => {
     const tab = await (await (await world()).page()).client.newChat({ onPermission });
     await expect(tab.prompt('ask edit').result).rejects.toThrow('no terminal');
   });
+});
+
+test('a turn is whole in its tab when its result comes, even if the tab fell behind', async () => {
+  const { client, route } = await (await world()).page();
+  const tab = await client.newChat();
+  await tab.prompt('first').result;
+  route.congest(MAX_BACKLOG_BYTES + 1);
+  const shown = tab.prompt('second').result.then(() => texts(tab.view));
+  await settle();
+  route.deliverOne('down');
+  await settle();
+  route.deliverOne('down');
+  await settle();
+  route.release();
+
+  expect(await shown).toEqual(['first', 'first', 'second', 'second']);
 });

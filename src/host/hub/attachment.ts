@@ -39,13 +39,18 @@ export class Attachment {
   #wanted: KindFilter = kindFilter(undefined);
   #subscription: Subscription | undefined;
   #epoch: string | undefined;
-  /** How many records have been withheld since the caller fell behind. */
-  #withheld: number | undefined;
+  /** From when the caller falls behind until it has been told how many records were withheld. */
+  #gap: { withheld: number; told: Promise<void> } | undefined;
 
   constructor(caller: Caller, ref: ChatRef, onEnd: () => void) {
     this.#caller = caller;
     this.#ref = ref;
     this.#onEnd = onEnd;
+  }
+
+  /** Set while records are withheld. It resolves once the caller has been told to read them. */
+  get toldOfGap(): Promise<void> | undefined {
+    return this.#gap?.told;
   }
 
   /** The new subscription begins before the old one ends, so the source stays open throughout. */
@@ -77,9 +82,9 @@ export class Attachment {
   }
 
   deliver(batch: LiveBatch): void {
-    if (this.#withheld === undefined && this.#caller.congested) void this.#waitForCaller();
-    if (this.#withheld !== undefined) {
-      for (const record of batch.records) this.#withheld += record.seq - firstSeqOf(record) + 1;
+    if (this.#caller.congested) this.#gap ??= { withheld: 0, told: this.#tellOnceDrained() };
+    if (this.#gap) {
+      for (const record of batch.records) this.#gap.withheld += record.seq - firstSeqOf(record) + 1;
       return;
     }
     const { epoch } = batch;
@@ -117,11 +122,10 @@ export class Attachment {
     });
   }
 
-  async #waitForCaller(): Promise<void> {
-    this.#withheld = 0;
+  async #tellOnceDrained(): Promise<void> {
     await this.#caller.drained();
-    const dropped = this.#withheld;
-    this.#withheld = undefined;
+    const dropped = this.#gap?.withheld;
+    this.#gap = undefined;
     if (!this.#subscription?.closed) this.#sayLagged(dropped);
   }
 

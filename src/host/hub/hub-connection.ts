@@ -117,6 +117,10 @@ export class HubConnection implements Caller {
     this.attach(chat, { style: 'updates', visible: true });
   }
 
+  toldOfGap(chat: Chat): Promise<void> | undefined {
+    return this.#attachments.get(chatKey(chat.ref))?.toldOfGap;
+  }
+
   /** Undoes an attach that failed, unless another has used the attachment and relies on it. */
   retract(chat: Chat, attachment: Attachment): void {
     const key = chatKey(chat.ref);

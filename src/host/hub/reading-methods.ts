@@ -81,8 +81,14 @@ export function forwardedMethods(
 ): HubMethods {
   const forward: Dispatch = async (method, params, connection, signal) => {
     const chat = await resolve(parseParams(PARAMS['_acpmux/info'], params).sessionId);
-    if (method === 'session/prompt') connection.subscribe(chat);
-    return chat.call(method, params, connection, signal);
+    if (method !== 'session/prompt') return chat.call(method, params, connection, signal);
+    connection.subscribe(chat);
+    try {
+      return await chat.call(method, params, connection, signal);
+    } finally {
+      // Or the caller would take a turn of which it has missed the end for a whole one.
+      await connection.toldOfGap(chat);
+    }
   };
   return Object.fromEntries([...names].map((name) => [name, forward.bind(null, name)]));
 }
