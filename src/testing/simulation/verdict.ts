@@ -107,6 +107,10 @@ async function checkAfterTabs(scene: Scene, logs: Logs): Promise<void> {
   const { world } = scene;
   for (const { tab } of scene.tabs.values()) tab.close();
   await world.clock.advance();
+  // A send outlives its tab, and may be between two attempts to learn its outcome.
+  for (const ms of RECOVERY_MS) {
+    if (world.actors.some((name) => name.startsWith('promptSend:'))) await world.clock.advance(ms);
+  }
   checkPrompts(scene, logs);
   const attached: string[] = [];
   for (const daemon of world.daemons) {
