@@ -39,6 +39,8 @@ export class TurnPrinter {
       const update = updateOf(record);
       // Text goes straight out: folding it would hold the whole reply, and copy it for each batch.
       if (update?.sessionUpdate === 'agent_message_chunk' && update.content?.type === 'text') {
+        // The fold gets its start, or it would join the thoughts on either side into one row.
+        if (!this.#open) this.#fold.add([record]);
         this.#say(String(update.content.text), update.messageId);
         continue;
       }

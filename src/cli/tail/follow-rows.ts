@@ -33,7 +33,8 @@ export async function printFeed(
       } else if (gone > 0) {
         printer.print([notice('withdrawn', `${gone} of the rows above were undone.`)]);
       }
-      printer.print(now.rows);
+      // Far cheaper than having the printer look up every row that it has printed.
+      printer.print(now.rows.filter((row, at) => row !== shown?.rows[at]));
       shown = now;
       if (follow) await changed;
       if (!signal.aborted) await Promise.race([out.stdout.drained(), aborted]);
