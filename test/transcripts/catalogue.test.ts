@@ -138,6 +138,22 @@ describe('the list', () => {
     expect(Object.values(await listed(wire))).toMatchObject([{ path: archived }]);
   });
 
+  it('follows a thread that moves twice with nothing appended in between', async () => {
+    const agents = agentHomes();
+    let content = jsonl(codex.meta(), codex.turn('a'));
+    let path = agents.writeCodex('a.jsonl', content);
+    const tab = await (await onDisk(agents)).openTab('thread');
+    for (const turn of ['b', 'c']) {
+      content += jsonl(codex.turn(turn));
+      const next = fileWith(content, join(agents.dir, 'next'));
+      rmSync(path);
+      path = join(dirname(path), `rollout-${turn}.jsonl`);
+      renameSync(next, path);
+      await showing(tab, `re: ${turn}`);
+    }
+    expect(tab.view.rows).toHaveLength(6);
+  });
+
   it('nests subagents and reviewers under their parent, which a hosted chat stands for', async () => {
     const files = new MemoryFiles();
     const { wire } = await transcriptHub(files);

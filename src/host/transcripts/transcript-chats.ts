@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   distinctUntilChanged,
   filter,
@@ -21,8 +22,8 @@ import type { Chat, ChatSource, LiveBatch, ReadRange, Slice } from '../hub/sourc
 import type { Catalogue } from './catalogue.js';
 import type { Tailers } from './tailers.js';
 
-/** Makes a follower read the chat again, from wherever it is by then. */
-const LOOK_AGAIN: LiveBatch = { epoch: 'moved', records: [] };
+/** Makes a follower read the chat again, from wherever it is by then. Only a new epoch is news. */
+const lookAgain = (): LiveBatch => ({ epoch: `moved-${randomUUID()}`, records: [] });
 
 /** The chats that the agents' own transcripts hold. They can be read and followed, but not driven. */
 export class TranscriptChats implements ChatSource {
@@ -117,7 +118,7 @@ export class TranscriptChats implements ChatSource {
       distinctUntilChanged(),
       switchMap((now, index) => {
         const batches = this.#tailers.follow(sessionId, now);
-        return index === 0 ? batches : batches.pipe(startWith(LOOK_AGAIN));
+        return index === 0 ? batches : batches.pipe(startWith(lookAgain()));
       }),
     );
     const inFile = using(
@@ -131,7 +132,7 @@ export class TranscriptChats implements ChatSource {
       switchMap(() => {
         const [hosted] = this.#hosted.find(sessionId, 'exact');
         return hosted?.ref.sessionId === sessionId
-          ? hosted.follow(visible).pipe(startWith(LOOK_AGAIN))
+          ? hosted.follow(visible).pipe(startWith(lookAgain()))
           : inFile;
       }),
     );
