@@ -23,6 +23,8 @@ export const fleetMemberWalk = defineWalk(fleetMemberMachine, {
     'a member that has joined says farewell, and no other does': (step) =>
       step.did('farewell') ===
       (step.event.type === 'leave' && step.before.matches({ connected: 'joined' })),
+    'a member that has lost the bucket is no longer connected': ({ event, after }) =>
+      event.type !== 'bucket.lost' || !after.matches('connected'),
     'one that is leaving never joins again': ({ before, after }) =>
       !before.matches({ connected: 'leaving' }) ||
       after.matches({ connected: 'leaving' }) ||
