@@ -125,8 +125,10 @@ async function hostsOnNats(bench: Bench): Promise<void> {
   const hosts: ReturnType<typeof simulatedHost>[] = [];
   bench.defer(() => Promise.all(hosts.map((host) => host.close())));
   const allListed = async (): Promise<void> => {
-    const rows = hosts.length * chatsEach;
-    while (hosts.some(({ index }) => index.byHash.size < rows)) await delay(5);
+    const others = (hosts.length - 1) * chatsEach;
+    const mirroredBy = ({ peers }: (typeof hosts)[number]): number =>
+      peers.status().reduce((sum, { sessions }) => sum + sessions, 0);
+    for (const host of hosts) while (mirroredBy(host) < others) await delay(5);
   };
   let joinMs = 0;
   // In groups: they share one thread, which all at once they would keep past NATS's timeouts.

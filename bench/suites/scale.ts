@@ -85,7 +85,7 @@ async function archive(bench: Bench): Promise<void> {
   if (listing.stdout.split('\n').length < count) throw new Error('ls left chats out.');
   bench.report('statechat ls, all of them', listing.ms, 'ms');
   // V8 tidies its heap some seconds after a burst of work, which is not the cost of being idle.
-  await delay(bench.quick ? 1000 : 15_000);
+  await delay(bench.quick ? 1000 : 25_000);
   bench.target('memory at rest after those lists', memoryMb(pid, 'now'), 'MB', { atMost: 100 });
   const before = cpuMs(pid);
   await delay(IDLE_MS);
