@@ -135,10 +135,18 @@ async function streamMarkdown(bench: Bench): Promise<void> {
 async function listing(bench: Bench): Promise<void> {
   const { client, rows } = await heavyFleet(bench, bench.quick ? 50 : 250);
   const { url } = await client.request('_statechat/link', {});
-  const opened = await openPage(bench, url);
+  const opened = await openPage(bench, 'about:blank');
   const { page } = opened;
-  await page.locator('.chat-link').first().waitFor();
-  bench.report('navigation to the first rows', await page.evaluate(() => performance.now()), 'ms');
+  // Timed in the page, since a locator's own polling has to queue behind the rest of the list.
+  await page.addInitScript(async () => {
+    while (!document.querySelector('.chat-link')) await new Promise(requestAnimationFrame);
+    performance.mark('rows');
+  });
+  await page.goto(url);
+  const firstRows = await page.waitForFunction(
+    () => performance.getEntriesByName('rows')[0]?.startTime,
+  );
+  bench.report('navigation to the first rows', Number(await firstRows.jsonValue()), 'ms');
   const hasAll = (count: string) =>
     document.querySelector('.sidebar-scope span')?.textContent === count;
   await page.waitForFunction(hasAll, `${rows.toLocaleString('en')} chats`, { polling: 50 });
