@@ -6,7 +6,7 @@ import { type ChatRecord, isRecord } from '../model/record.js';
 import type { ChatDetail } from '../model/summary.js';
 import { Owners } from './owners.js';
 import type { PeerLink } from './peer-link.js';
-import { type Runtime, rootActor, sendIfActive } from './runtime.js';
+import { observe, type Runtime, rootActor, sendIfActive } from './runtime.js';
 import { until } from './until.js';
 
 export interface Attached {
@@ -52,11 +52,11 @@ export class PeerFeed {
   readonly #options: PeerFeedOptions;
   readonly #actor: Actor<typeof peerFeedMachine>;
   readonly #batches = new Subject<FeedBatch>();
-  /** The chat's detail, from each attach as it is answered. */
-  readonly #details = new Subject<ChatDetail>();
+  readonly #steps = new Subject<void>();
   readonly #followers = new Set<{ visible: boolean }>();
   readonly #held = new Subscription();
-  #epoch = '';
+  /** The answer to the latest attach. */
+  #attached: Attached | undefined;
   readonly #arrived: ChatRecord[] = [];
 
   constructor(options: PeerFeedOptions) {
@@ -69,6 +69,7 @@ export class PeerFeed {
       onEnd: (error) => this.#end(error),
     });
     owners.add(this.#actor, this);
+    observe(this.#actor, () => this.#steps.next());
     const links = link.states.pipe(
       map((state) => state.link),
       distinctUntilChanged(),
@@ -95,10 +96,14 @@ export class PeerFeed {
   /** Resolves once live records flow; with the chat's detail, if that has only just come. */
   async ready(): Promise<ChatDetail | undefined> {
     const { signal } = await this.#options.link.open();
-    const snapshot = this.#actor.getSnapshot();
-    if (snapshot.matches({ open: { attachment: { linked: 'settled' } } })) return undefined;
+    const isSettled = (): boolean =>
+      this.#actor.getSnapshot().matches({ open: { attachment: { linked: 'settled' } } });
+    if (isSettled()) return undefined;
     // If the feed or its link ends first, the caller's own request will meet the reason.
-    return until(this.#details, () => true, signal).catch(() => undefined);
+    return until(this.#steps, isSettled, signal).then(
+      () => this.#attached?.detail,
+      () => undefined,
+    );
   }
 
   take(record: unknown): void {
@@ -111,7 +116,8 @@ export class PeerFeed {
 
   #publish(afterGap?: true): void {
     if (this.#arrived.length === 0 && !afterGap) return;
-    this.#batches.next({ epoch: this.#epoch, records: this.#arrived.splice(0), afterGap });
+    const epoch = this.#attached?.epoch ?? '';
+    this.#batches.next({ epoch, records: this.#arrived.splice(0), afterGap });
   }
 
   #interest(): FeedInterest {
@@ -127,17 +133,16 @@ export class PeerFeed {
   }
 
   async #attach(visible: boolean, signal: AbortSignal): Promise<void> {
-    const { detail, epoch } = await this.#options.attach(visible, signal);
+    const attached = await this.#options.attach(visible, signal);
     signal.throwIfAborted();
-    this.#epoch = epoch;
-    this.#details.next(detail);
+    this.#attached = attached;
   }
 
   #end(thrown?: unknown): void {
     const { error } = this.#actor.getSnapshot().context;
     this.#held.unsubscribe();
     this.#options.onEnd();
-    this.#details.complete();
+    this.#steps.complete();
     if (thrown ?? error) this.#batches.error(error ? fromWireError(error) : thrown);
     else this.#batches.complete();
   }

@@ -189,6 +189,8 @@ export const REGRESSIONS = {
     'send B1 +0; loseHost B +0; editAndSend A1; editAndSend A1; editAndSend B1',
   'a reply whose log is replaced as it is read fails':
     'send A1; refuseSeq A _acpmux/attach; replyText A1 rejected',
+  'an attach that comes just as a peer answers another is answered too':
+    'slowTurns lab heeding; show A1 remote; sendAndRead A1; show A1 a; congest A; say remote; show A1 remote +5; shortPage A _acpmux/attach +8',
   'a watch on a refused connection ends': 'partition C rejecting; watch C; watch C',
   'a chat that is left just as its link opens is not attached':
     'show A1 b +2; rotate +3; show A1 file',
