@@ -18,8 +18,10 @@ function start(token: string): void {
     token,
     name: 'statechat-web',
     pageHost: joinPageHost(),
-    onUnsent: ({ chat, problem }) =>
-      toast(`Not sent: ${problem.message}`, { label: 'Show it', run: () => workspace.open(chat) }),
+    onUnsent: ({ chat, problem }) => {
+      workspace.keepUnsent(chat);
+      toast(`Not sent: ${problem.message}`, { label: 'Show it', run: () => workspace.open(chat) });
+    },
   });
   const workspace = new Workspace(client);
 

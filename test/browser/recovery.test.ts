@@ -127,6 +127,24 @@ describe('a prompt that came back, though the daemon had taken it,', () => {
   });
 });
 
+test('a prompt that comes back after its tab was closed gets a tab, which outlasts a reload', async () => {
+  const site = await testSite();
+  await site.context.clock.install();
+  const page = await site.open({ chat: await site.chat('one', 'hi') });
+  await strand(site, page);
+  await page.getByRole('button', { name: 'Close the tab' }).click();
+  await page.clock.fastForward(30_000);
+  await page.getByRole('button', { name: 'Show it' }).waitFor();
+  await shows(page, { draft: '' });
+  expect(await page.evaluate(() => JSON.stringify(sessionStorage))).toMatch('stranded');
+
+  await site.start();
+  await page.reload();
+  await chatLink(page, 'one').click();
+  await shows(page, { messages: ['hi', 'hi'], draft: 'stranded', notSent: true });
+  expect(await page.getByRole('tab').count()).toBe(2);
+});
+
 const HOSTS = {
   'a SharedWorker': () => {},
   'no SharedWorker': () => delete globalThis.SharedWorker,

@@ -65,6 +65,14 @@ export class Workspace {
     this.#change({ tabs: [...this.layout.value.tabs, active], active, inspector: null });
   }
 
+  /** Gives a prompt that came back a tab in the background, since only a tab outlasts a reload. */
+  keepUnsent(chat: string | null): void {
+    const { tabs } = this.layout.value;
+    if (this.#life.signal.aborted || tabs.some(({ tab }) => tab.view.chat === chat)) return;
+    this.#change({ tabs: [...tabs, this.#create({ chat })] });
+    this.#save();
+  }
+
   activate(active: OpenTab): void {
     this.#change({ active, inspector: null });
   }
