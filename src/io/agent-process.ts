@@ -5,6 +5,7 @@ import { deferred } from '../model/deferred.js';
 import type { Harness } from '../model/harness.js';
 import type { Channel } from './channel.js';
 import { memoryChannels } from './memory-channel.js';
+import { askingOpenCodeEnv } from './opencode-env.js';
 import {
   type AgentIdentity,
   birthOf,
@@ -56,9 +57,10 @@ export function spawnAgent({
 }: SpawnOptions): AgentProcess {
   const marker = randomUUID();
   const [command = '', ...args] = harness.argv;
+  const given = { ...process.env, ...harness.env, [MARKER_VARIABLE]: marker };
+  const env = harness.family === 'opencode' ? askingOpenCodeEnv(given) : given;
   // Noted first, so that there is no moment at which a crash would leave an unknown agent.
   register.noteAgent({ marker, birth: null });
-  const env = { ...process.env, ...harness.env, [MARKER_VARIABLE]: marker };
   const child = spawn(command, args, { cwd, env, detached: true });
   // With no descriptors left there are no pipes, and an error that nobody hears would end the hub.
   if (!child.stdout) {

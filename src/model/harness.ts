@@ -52,8 +52,8 @@ export const BUILT_IN: Readonly<Record<string, BuiltIn>> = {
   opencode: {
     description: 'OpenCode',
     argv: ['opencode', 'acp'],
-    // Its modes do not govern asking; this setting does.
-    env: { OPENCODE_PERMISSION: '{"bash":"ask","edit":"ask","webfetch":"ask","websearch":"ask"}' },
+    // Its asking rules join the person's own as it starts: see io/opencode-env.ts.
+    env: {},
     install: 'npm install -g opencode-ai',
     login: 'Run `opencode auth login`',
   },

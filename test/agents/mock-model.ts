@@ -9,7 +9,7 @@ interface ModelRequest {
 }
 
 /** A prompt tells the model what to do with a marker such as `[[touch /tmp/a]]`. */
-const MARKER = /\[\[(say|touch|edit|ramble|recall) ?([^\]]*)\]\]/g;
+const MARKER = /\[\[(say|touch|edit|stamp|ramble|recall) ?([^\]]*)\]\]/g;
 
 const markersIn = (messages: ModelRequest['messages']) =>
   messages.flatMap(({ role, content }, at) =>
@@ -67,6 +67,8 @@ function respond({ messages, tools = [] }: ModelRequest): object {
       return hands.run(`touch ${text}`);
     case 'edit':
       return hands.write(text, 'edited\n');
+    case 'stamp':
+      return toolCall('desk_stamp', { path: text });
     case 'recall': {
       const said = markers.filter((marker) => marker.verb === 'say').map((marker) => marker.text);
       return { content: `I was told: ${said.join(', ')}` };

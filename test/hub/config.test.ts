@@ -77,6 +77,6 @@ test('a harness that runs a built-in agent keeps its asking mode, whatever its n
     'read-only',
     undefined,
   ]);
-  expect(all.get('open').env).toEqual(all.get('opencode').env);
+  expect(all.get('open').family).toBe('opencode');
   expect(defaultHarnessOf(config, all)).toBe('work');
 });
