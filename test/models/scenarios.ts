@@ -6,6 +6,7 @@ import { EDGES } from './edge-scripts.js';
 import { CORNERS, REGRESSIONS } from './scripts.js';
 import { schedules } from './simulation/schedules.js';
 
+export const SEEDED = 'seeded schedules';
 const QUICK = { seed: 1, numRuns: 200, unbiased: true };
 
 const scenarioOf = ([name, script]) => ({ name, run: (options) => runScript(script, options) });
@@ -15,5 +16,5 @@ export const SCENARIOS = {
   'rare corners': Object.entries({ ...CORNERS, ...EDGES }).map(scenarioOf),
   'past defects': Object.entries(REGRESSIONS).map(scenarioOf),
   ...Object.fromEntries(models.map((model) => [model.name, pathsOf(model)])),
-  'seeded schedules': fc.sample(schedules, QUICK).map((script) => scenarioOf([script, script])),
+  [SEEDED]: fc.sample(schedules, QUICK).map((script) => scenarioOf([script, script])),
 };

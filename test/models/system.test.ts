@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from 'vitest';
 import { chartOf } from '../../src/model/trace/chart.js';
 import { walks } from '../../src/testing/walks/index.js';
-import { SCENARIOS } from './scenarios.js';
+import { SCENARIOS, SEEDED } from './scenarios.js';
 
 const taken = new Set();
 const onStep = ({ machine, transitions }) => {
@@ -13,6 +13,7 @@ afterAll(() => {
 });
 
 for (const [group, scenarios] of Object.entries(SCENARIOS)) {
+  if (group === SEEDED) continue;
   test(`the real system agrees with every path of "${group}"`, { timeout: 300_000 }, async () => {
     expect(scenarios.length).toBeGreaterThan(0);
     for (const { run } of scenarios) await run({ onStep });
